@@ -1,0 +1,43 @@
+/// A day of the proleptic Gregorian calendar, which RFC 3339 uses for every year.
+package struct CivilDay: Hashable, Sendable {
+    package let year: Int
+    package let month: Int
+    package let day: Int
+
+    /// Days from 0000-03-01 to 1970-01-01. Counting from March puts the leap day last in a year.
+    private static var epochOffset: Int { 719_468 }
+    private static var daysIn400Years: Int { 146_097 }
+
+    /// The days since 1970 whose year has four digits.
+    package static var supportedDays: ClosedRange<Int> { -719_528...2_932_896 }
+
+    /// Nil unless the day exists and its year is 0 to 9999.
+    package init?(year: Int, month: Int, day: Int) {
+        guard year >= 0, year <= 9999, month >= 1, month <= 12, day >= 1 else { return nil }
+        let isLeap: Bool = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0)
+        let length: Int = month == 2 ? (isLeap ? 29 : 28) : 30 + (month + month / 8) % 2
+        guard day <= length else { return nil }
+        (self.year, self.month, self.day) = (year, month, day)
+    }
+
+    /// `daysSince1970` must be within `supportedDays`.
+    package init(daysSince1970: Int) {
+        // One added cycle keeps January and February of year 0 positive.
+        let days: Int = daysSince1970 + Self.epochOffset + Self.daysIn400Years
+        let centuries: Int = (4 * days + 3) / Self.daysIn400Years
+        let dayOfCentury: Int = days - Self.daysIn400Years * centuries / 4
+        let years: Int = (4 * dayOfCentury + 3) / 1461
+        let dayOfYear: Int = dayOfCentury - 1461 * years / 4
+        let monthsFromMarch: Int = (5 * dayOfYear + 2) / 153
+        day = dayOfYear - (153 * monthsFromMarch + 2) / 5 + 1
+        month = (monthsFromMarch + 2) % 12 + 1
+        year = centuries * 100 + years - 400 + (month <= 2 ? 1 : 0)
+    }
+
+    package var daysSince1970: Int {
+        let years: Int = year + 400 - (month <= 2 ? 1 : 0)
+        let dayOfYear: Int = (153 * ((month + 9) % 12) + 2) / 5 + day - 1
+        let days: Int = years * 365 + years / 4 - years / 100 + years / 400 + dayOfYear
+        return days - Self.daysIn400Years - Self.epochOffset
+    }
+}
