@@ -1,0 +1,78 @@
+import ErrandCore
+
+/// Appends members to an object for a model's coding keys.
+struct JSONObjectEncoder<Key: CodingKey>: KeyedEncodingContainerProtocol {
+    private let slot: JSONSlot
+    private let converts: Bool
+
+    init(_ slot: JSONSlot) {
+        self.slot = slot
+        converts = slot.output.context.caches.keys.converts(Key.self)
+        // A dictionary's order differs from run to run.
+        if DictionaryKeyProbe.isDictionaryKey(Key.self) { slot.sortMembers() }
+    }
+
+    var codingPath: [any CodingKey] { slot.codingPath }
+
+    @inline(__always)
+    private func put(_ value: some JSONScalar, _ key: Key) throws {
+        try slot.appendMember(key.stringValue, converted: converts) {
+            try value.write(to: slot.output)
+        }
+    }
+
+    func nestedContainer<NestedKey: CodingKey>(
+        keyedBy type: NestedKey.Type, forKey key: Key
+    ) -> KeyedEncodingContainer<NestedKey> {
+        nested(key).container(keyedBy: type)
+    }
+
+    func nestedUnkeyedContainer(forKey key: Key) -> any UnkeyedEncodingContainer {
+        nested(key).unkeyedContainer()
+    }
+
+    private func nested(_ key: Key) -> JSONValueEncoder {
+        JSONValueEncoder(
+            slot: slot.deferredMember(key.stringValue, converted: converts, reusing: true))
+    }
+
+    func superEncoder() -> any Encoder {
+        JSONValueEncoder(slot: slot.deferredMember("super", converted: converts, reusing: false))
+    }
+
+    func superEncoder(forKey key: Key) -> any Encoder {
+        JSONValueEncoder(
+            slot: slot.deferredMember(key.stringValue, converted: converts, reusing: false))
+    }
+
+    func encodeNil(forKey key: Key) throws {
+        try slot.appendMember(key.stringValue, converted: converts) { slot.output.writeNull() }
+    }
+
+    func encode(_ value: some Encodable, forKey key: Key) throws {
+        try slot.appendMember(key.stringValue, converted: converts) {
+            try slot.output.encode(value)
+        }
+    }
+
+    func encode(_ value: Bool, forKey key: Key) throws { try put(value, key) }
+    func encode(_ value: String, forKey key: Key) throws { try put(value, key) }
+    func encode(_ value: Double, forKey key: Key) throws { try put(value, key) }
+    func encode(_ value: Float, forKey key: Key) throws { try put(value, key) }
+    func encode(_ value: Int, forKey key: Key) throws { try put(value, key) }
+    func encode(_ value: Int8, forKey key: Key) throws { try put(value, key) }
+    func encode(_ value: Int16, forKey key: Key) throws { try put(value, key) }
+    func encode(_ value: Int32, forKey key: Key) throws { try put(value, key) }
+    func encode(_ value: Int64, forKey key: Key) throws { try put(value, key) }
+    func encode(_ value: UInt, forKey key: Key) throws { try put(value, key) }
+    func encode(_ value: UInt8, forKey key: Key) throws { try put(value, key) }
+    func encode(_ value: UInt16, forKey key: Key) throws { try put(value, key) }
+    func encode(_ value: UInt32, forKey key: Key) throws { try put(value, key) }
+    func encode(_ value: UInt64, forKey key: Key) throws { try put(value, key) }
+
+    @available(macOS 15, iOS 18, tvOS 18, watchOS 11, visionOS 2, *)
+    func encode(_ value: Int128, forKey key: Key) throws { try put(value, key) }
+
+    @available(macOS 15, iOS 18, tvOS 18, watchOS 11, visionOS 2, *)
+    func encode(_ value: UInt128, forKey key: Key) throws { try put(value, key) }
+}

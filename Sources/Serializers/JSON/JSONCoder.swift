@@ -1,0 +1,83 @@
+import ErrandCore
+import Foundation
+
+/// Decodes and encodes `Codable` values as JSON.
+///
+/// It throws `DecodingError` and `EncodingError`, whose coding paths hold keys as they are on the
+/// wire.
+public struct JSONCoder: Sendable {
+    /// How output is laid out. By default it is compact, with keys in declaration order.
+    public struct Formatting: OptionSet, Sendable {
+        public let rawValue: Int
+
+        public init(rawValue: Int) {
+            self.rawValue = rawValue
+        }
+
+        /// Orders the keys of every object by their UTF-8 bytes.
+        public static let sortedKeys: Formatting = Formatting(rawValue: 1)
+
+        /// Writes one member or element a line, indented by two spaces.
+        public static let pretty: Formatting = Formatting(rawValue: 2)
+    }
+
+    /// How property names are spelled on the wire.
+    public var keys: KeyStyle
+
+    /// How dates are spelled on the wire.
+    public var dates: DateStyle
+
+    /// How output is laid out.
+    public var formatting: Formatting
+
+    /// The deepest nesting of arrays and objects that is read or written.
+    public var maxDepth: Int
+
+    /// What models find in their decoder's or encoder's `userInfo`.
+    public var userInfo: [CodingUserInfoKey: any Sendable]
+
+    /// Creates a coder with the given styles.
+    public init(
+        keys: KeyStyle = .asDeclared, dates: DateStyle = .rfc3339, formatting: Formatting = [],
+        maxDepth: Int = 512, userInfo: [CodingUserInfoKey: any Sendable] = [:]
+    ) {
+        self.keys = keys
+        self.dates = dates
+        self.formatting = formatting
+        self.maxDepth = maxDepth
+        self.userInfo = userInfo
+    }
+
+    /// Decodes one JSON text in UTF-8, UTF-16 or UTF-32. All of it is validated, also the parts
+    /// that `type` does not read.
+    public func decode<Value: Decodable>(_ type: Value.Type, from data: Data) throws -> Value {
+        try parse(data).decode(type)
+    }
+
+    /// Encodes `value` as UTF-8.
+    public func encode(_ value: some Encodable) throws -> Data {
+        try write { try $0.encode(value) }
+    }
+
+    package func parse(_ data: Data) throws -> JSONNode {
+        try data.withUnsafeBytes { try parse($0) }
+    }
+
+    /// The bytes are copied, so they may be a slice of a buffer that is about to be reused.
+    package func parse(_ bytes: UnsafeRawBufferPointer) throws -> JSONNode {
+        try JSONDocument(parsing: bytes, context: JSONContext(self)).root
+    }
+
+    /// The formatted text of the one value that `body` writes.
+    package func write(_ body: (JSONOutput) throws -> Void) throws -> Data {
+        let context: JSONContext = JSONContext(self)
+        let output: JSONOutput = JSONOutput(context: context)
+        try body(output)
+        if let failure: any Error = context.failure { throw failure }
+        guard !formatting.isEmpty else { return output.data }
+
+        let formatted: JSONOutput = JSONOutput(context: context)
+        try formatted.write(JSON(output.parse(from: 0)), formatting: formatting)
+        return formatted.data
+    }
+}
