@@ -28,4 +28,13 @@ package final class Locked<Value>: @unchecked Sendable {
         defer { pthread_mutex_unlock(mutex) }
         return try body(&value)
     }
+
+    /// Stores `newValue` and returns the old value, which is thus released outside the lock.
+    package func exchange(_ newValue: Value) -> Value {
+        withLock { value in
+            let old: Value = value
+            value = newValue
+            return old
+        }
+    }
 }

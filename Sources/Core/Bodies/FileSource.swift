@@ -1,0 +1,61 @@
+import Foundation
+
+/// The chunks of a regular file.
+final class FileSource: BodySource {
+    private static let chunkSize: Int = 128 << 10
+
+    let size: Int64
+    private let path: String
+    private let state: Locked<(descriptor: Int32?, offset: Int64)>
+
+    init(_ url: URL, expecting expectedSize: Int64? = nil) throws(ClientError) {
+        guard url.isFileURL else {
+            throw ClientError(
+                .file, "a body's file needs a file URL, not a \(url.scheme ?? "") one")
+        }
+        path = url.path
+        // Without O_NONBLOCK, opening a named pipe waits for a writer.
+        let descriptor: Int32 = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+        guard descriptor >= 0 else { throw .file("open", path) }
+        var status: stat = stat()
+        let isRegular: Bool = fstat(descriptor, &status) == 0 && status.st_mode & S_IFMT == S_IFREG
+        size = Int64(status.st_size)
+        state = Locked((descriptor, 0))
+        guard isRegular else { throw ClientError(.file, "\(path.quoted) is not a regular file") }
+        guard size == expectedSize ?? size else { throw changed }
+    }
+
+    deinit {
+        close()
+    }
+
+    private var changed: ClientError {
+        ClientError(.file, "the file \(path.quoted) changed its size while it was being sent")
+    }
+
+    func read() throws -> Data? {
+        try state.withLock { state in
+            guard let descriptor: Int32 = state.descriptor else { throw CancellationError() }
+            let remaining: Int64 = size - state.offset
+            var chunk: Data = Data(count: min(Self.chunkSize - 1, Int(clamping: remaining)) + 1)
+            var count: Int
+            repeat {
+                count = chunk.withUnsafeMutableBytes {
+                    pread(descriptor, $0.baseAddress, $0.count, off_t(state.offset))
+                }
+            } while count < 0 && errno == EINTR
+            guard count >= 0 else { throw ClientError.file("read", path) }
+            guard count <= remaining, count > 0 || remaining == 0 else { throw changed }
+            state.offset += Int64(count)
+            chunk.count = count
+            return count == 0 ? nil : chunk
+        }
+    }
+
+    func close() {
+        state.withLock { state in
+            if let descriptor: Int32 = state.descriptor { closeDescriptor(descriptor) }
+            state.descriptor = nil
+        }
+    }
+}

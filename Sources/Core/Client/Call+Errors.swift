@@ -1,0 +1,79 @@
+import Foundation
+
+extension Call {
+    /// The error that the caller sees: bare cancellation, or a `ClientError` that says where.
+    package func explain(_ thrown: any Error, response: HTTPResponse? = nil) -> any Error {
+        var cause: any Error = thrown
+        if let reason: any Error = interrupter.reason,
+            thrown is CancellationError || Task.isCancelled
+                || !(thrown is ClientError)
+        {
+            cause = reason
+        } else if Task.isCancelled {
+            return CancellationError()
+        }
+        cause = ClientError.wrapping(cause, as: .interceptor, "an interceptor failed")
+        guard var error: ClientError = cause as? ClientError else { return cause }
+        if error.endpoint == blueprint.label.name { return error }
+        if error.endpoint != nil {
+            // Another call failed inside an interceptor. Its status is not this call's.
+            error = ClientError(.interceptor, error.description, cause: error)
+        }
+
+        let state: Progress = progress.withLock { $0 }
+        let configuration: Client.Configuration = plan.configuration
+        if let response, error.status == nil { error.attach(response) }
+        error.endpoint = blueprint.label.name
+        error.request = state.request.map(configuration.secrets.redact)
+        error.attempts = state.attempts
+        error.mayHaveBeenSent = error.mayHaveBeenSent || state.mayHaveBeenSent
+        error.retryAfter = error.headers?.retryAfter(now: configuration.clock.date)
+        error.headers = error.headers.map(configuration.secrets.redact)
+        if let body: Data = error.body, body.count > configuration.limits.errorBodyBytes {
+            error.body = Data(body.prefix(max(configuration.limits.errorBodyBytes, 0)))
+            error.isBodyTruncated = true
+        }
+        error.serializers = plan.serializers
+        error.context = plan.context
+        error.context.options = configuration.options
+        return error
+    }
+
+    package func explain(_ thrown: any Error, head: HTTPResponse.Head) -> any Error {
+        var response: HTTPResponse = HTTPResponse(status: head.status, headers: head.headers)
+        response.body = .partial(Data(), error: thrown)
+        return explain(thrown, response: response)
+    }
+}
+
+extension ClientError {
+    /// Makes an error about a reply, which keeps its status, headers and buffered body.
+    public init(_ kind: Kind, _ message: String, response: HTTPResponse, cause: (any Error)? = nil)
+    {
+        self.init(kind, message, cause: cause)
+        attach(response)
+    }
+
+    mutating func attach(_ response: HTTPResponse) {
+        status = response.status
+        headers = response.headers
+        body = response.body.bufferedStart ?? Data()
+        isBodyTruncated = response.body.data == nil
+    }
+}
+
+extension HTTPResponse {
+    /// Reads the body into memory. A failure keeps the status and the headers.
+    package mutating func buffer(upTo limit: Int) async throws {
+        if let count: Int = body.data?.count, count <= limit { return }
+        do {
+            body = HTTPBody(try await body.collect(upTo: limit))
+        } catch {
+            let failure: any Error = ClientError.wrapping(error, as: .body, "the reply failed")
+            guard var known: ClientError = failure as? ClientError else { throw failure }
+            known.attach(self)
+            known.mayHaveBeenSent = true
+            throw known
+        }
+    }
+}

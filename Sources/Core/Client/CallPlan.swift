@@ -1,0 +1,54 @@
+import Foundation
+
+/// An immutable snapshot of a client, with the work that its calls share done once.
+package final class CallPlan: Sendable {
+    package let configuration: Client.Configuration
+    package let serializers: SerializerRegistry
+    let transport: any Transport
+    let transportSettings: TransportSettings
+    let chain: [any Interceptor]
+    let context: SerializerContext
+    let headers: HTTPHeaders
+    let base: Result<BaseAddress, ClientError>
+    /// The origin of the client's own base URL, even where an endpoint has changed that.
+    let home: Origin?
+    /// The client's secret headers, which go only to `home`.
+    let inheritedSecrets: [HTTPHeaders.Field]
+
+    init(
+        _ configuration: Client.Configuration, transport: any Transport,
+        serializers: SerializerRegistry, parent: CallPlan? = nil
+    ) {
+        self.configuration = configuration
+        self.transport = transport
+        self.serializers = serializers
+        transportSettings = TransportSettings(configuration)
+        chain = configuration.chain
+        if let parent, parent.configuration.baseURL == configuration.baseURL {
+            base = parent.base
+        } else {
+            base = Result { () throws(ClientError) in try BaseAddress(configuration.baseURL) }
+        }
+        home = parent.map(\.home) ?? (try? base.get().origin)
+        inheritedSecrets =
+            parent?.inheritedSecrets
+            ?? configuration.headers.filter { configuration.secrets.isBoundToOrigin($0.name) }
+
+        var headers: HTTPHeaders = configuration.headers
+        if !headers.contains("User-Agent") { headers.add("User-Agent", "Errand") }
+        self.headers = headers
+
+        var context: SerializerContext = SerializerContext()
+        context.keys = configuration.keys
+        context.dates = configuration.dates
+        context.arrays = configuration.arrays
+        self.context = context
+    }
+
+    func adjusted(for blueprint: Blueprint) -> CallPlan {
+        if blueprint.adjustments.isEmpty { return self }
+        var configuration: Client.Configuration = configuration
+        for adjust in blueprint.adjustments { adjust(&configuration) }
+        return CallPlan(configuration, transport: transport, serializers: serializers, parent: self)
+    }
+}

@@ -1,0 +1,80 @@
+import Foundation
+
+extension Client {
+    /// A client's settings. An endpoint can change any of them for its own calls.
+    public struct Configuration: Sendable {
+        /// The URL that endpoints' paths are appended to.
+        public var baseURL: URL
+        /// Headers for every request. The secret ones go only to the base URL's origin.
+        public var headers: HTTPHeaders = [:]
+        /// How property names are spelled in JSON, queries and forms.
+        public var keys: KeyStyle = .asDeclared
+        /// How dates are spelled in JSON, queries and forms.
+        public var dates: DateStyle = .rfc3339
+        /// How arrays are written in queries and forms.
+        public var arrays: ArrayStyle = .repeated
+        /// Time limits.
+        public var timeouts: Timeouts = Timeouts()
+        /// Limits on sizes and on requests in flight.
+        public var limits: Limits = Limits()
+        /// Which replies count as success.
+        public var validation: Validation = Validation()
+        /// When a request is tried again.
+        public var retry: RetryPolicy = RetryPolicy()
+        /// Which redirects are followed.
+        public var redirects: RedirectPolicy = RedirectPolicy()
+        /// Whether request bodies are sent with gzip.
+        public var compressesRequests: Bool = false
+        /// What is logged, and where.
+        public var logging: LogSettings = .default
+        /// The names whose values are secret.
+        public var secrets: SecretNames = .standard
+        /// Whom to trust.
+        public var tls: TLSSettings = TLSSettings()
+        /// Interceptors that run once a call, outermost first.
+        public var interceptors: [any Interceptor] = []
+        /// Interceptors that run once for each attempt and redirect, next to the transport.
+        public var networkInterceptors: [any Interceptor] = []
+        /// The built-in interceptors, each of which can be replaced or turned off.
+        public var builtIns: BuiltInInterceptors = BuiltInInterceptors()
+        /// Typed options for every call.
+        public var options: CallOptions = CallOptions()
+        /// The clock for deadlines and backoff.
+        public var clock: any ClientClock = SystemClock()
+
+        /// Makes the default settings.
+        public init(baseURL: URL) {
+            self.baseURL = baseURL
+        }
+    }
+}
+
+/// Time limits. Nil means none.
+public struct Timeouts: Hashable, Sendable {
+    /// For resolving the host, connecting and the TLS handshake.
+    public var connect: Duration? = .seconds(10)
+    /// For the wait between bytes. Time that a slow reader or body causes does not count.
+    public var idle: Duration? = .seconds(60)
+    /// For a whole buffered call, retries included.
+    public var call: Duration? = .seconds(120)
+    /// For a whole call that streams its reply or its body.
+    public var transfer: Duration?
+
+    /// Makes the default limits.
+    public init() {}
+}
+
+/// Limits on what a server can make the client hold.
+public struct Limits: Hashable, Sendable {
+    /// The size of a buffered reply, after inflating.
+    public var responseBytes: Int = 256 << 20
+    /// How much of a failed reply's body is read and kept.
+    public var errorBodyBytes: Int = 1 << 20
+    /// The size of a reply's status line and headers.
+    public var responseHeadBytes: Int = 256 << 10
+    /// Requests in flight to one origin, open streams not counted. The rest wait their turn.
+    public var requestsPerOrigin: Int = 64
+
+    /// Makes the default limits.
+    public init() {}
+}

@@ -1,0 +1,32 @@
+/// Stops the work of a call from outside, such as at its deadline, and remembers why.
+///
+/// The work runs in a child task, because cancelling the caller's own task would cancel whatever
+/// it does next too. A second child that sleeps would cost more than the rest of the pipeline.
+///
+/// Invariant: `task` is set only while that child is inside `attached`, and is used only under its
+/// lock, so it never outlives the task.
+final class Interrupter: Sendable {
+    private let task: Locked<UnsafeCurrentTask?> = Locked(nil)
+    /// Apart from `task`, because cancellation handlers run under that lock and may read this.
+    private let firstReason: Locked<(any Error)?> = Locked(nil)
+
+    var reason: (any Error)? { firstReason.withLock { $0 } }
+
+    /// Runs of `work` must not overlap.
+    func run<Value: Sendable>(_ work: @Sendable () async throws -> Value) async throws -> Value {
+        async let value: Value = attached(work)
+        return try await value
+    }
+
+    func interrupt(_ reason: any Error) {
+        firstReason.withLock { $0 = $0 ?? reason }
+        task.withLock { $0?.cancel() }
+    }
+
+    private func attached<Value>(_ work: () async throws -> Value) async throws -> Value {
+        withUnsafeCurrentTask { current in task.withLock { $0 = current } }
+        defer { task.withLock { $0 = nil } }
+        if let reason { throw reason }
+        return try await work()
+    }
+}

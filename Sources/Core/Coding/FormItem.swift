@@ -1,0 +1,99 @@
+import Foundation
+
+/// How an array is written in a query or a form.
+public struct ArrayStyle: Hashable, Sendable {
+    private let name: String
+
+    /// `id=1&id=2`
+    public static let repeated: ArrayStyle = ArrayStyle(name: "repeated")
+    /// `id=1,2`
+    public static let commas: ArrayStyle = ArrayStyle(name: "commas")
+    /// `id[]=1&id[]=2`
+    public static let brackets: ArrayStyle = ArrayStyle(name: "brackets")
+}
+
+/// One pair of a query or a form, not yet escaped.
+package struct FormItem {
+    package let name: String
+    /// More than one only in the comma style, where a comma inside a value must still be escaped.
+    package let values: [String]
+}
+
+extension [FormItem] {
+    package func encoded(as encoding: PercentEncoding) -> [UInt8] {
+        var output: [UInt8] = []
+        for item: FormItem in self {
+            if !output.isEmpty { output.append(UInt8(ascii: "&")) }
+            encoding.append(item.name.utf8, to: &output)
+            output.append(UInt8(ascii: "="))
+            for (index, value): (Int, String) in item.values.enumerated() {
+                if index > 0 { output.append(UInt8(ascii: ",")) }
+                encoding.append(value.utf8, to: &output)
+            }
+        }
+        return output
+    }
+}
+
+extension SerializerContext {
+    /// Flattens a value into pairs. Nested members are named `outer[inner]`, and nil is left out.
+    /// Without a name, the value's own members are the pairs.
+    package func items(
+        of value: any Encodable, named name: String?, arrays: ArrayStyle? = nil
+    ) throws -> [FormItem] {
+        var items: [FormItem] = []
+        let node: ParameterNode = try tree(of: value, name?.quoted ?? "\(type(of: value))")
+        guard name != nil || (node.text == nil && node.elements == nil) else {
+            throw ClientError(
+                .encoding, "\(type(of: value)) has no named members; use a struct or a dictionary")
+        }
+        flatten(node, as: name, arrays ?? self.arrays, into: &items)
+        return items
+    }
+
+    /// The text of a plain value, or of each element of a list. Nil gives none.
+    package func texts(of value: any Encodable, named name: String) throws -> [String] {
+        let node: ParameterNode = try tree(of: value, name.quoted)
+        let nodes: [ParameterNode] = node.elements ?? [node]
+        guard nodes.allSatisfy(\.isPlain) else {
+            throw ClientError(
+                .encoding, "\(name.quoted) needs a plain value, not a \(type(of: value))")
+        }
+        return nodes.compactMap(\.text)
+    }
+
+    private func tree(
+        of value: any Encodable, _ subject: @autoclosure () -> String
+    ) throws -> ParameterNode {
+        do {
+            let encoder: ParameterEncoder = ParameterEncoder(keys: keys, dates: dates)
+            try encoder.encode(value)
+            return encoder.node
+        } catch {
+            throw ClientError.wrapping(error, as: .encoding, "could not encode \(subject())")
+        }
+    }
+
+    private func flatten(
+        _ node: ParameterNode, as name: String?, _ arrays: ArrayStyle, into items: inout [FormItem]
+    ) {
+        for (key, member): (String, ParameterNode) in node.orderedMembers {
+            flatten(member, as: name.map { "\($0)[\(key)]" } ?? key, arrays, into: &items)
+        }
+        guard let name else { return }
+        if let text: String = node.text { items.append(FormItem(name: name, values: [text])) }
+        guard let elements: [ParameterNode] = node.elements else { return }
+        let texts: [String] = elements.compactMap(\.text)
+        if !elements.allSatisfy(\.isPlain) {
+            for (index, element): (Int, ParameterNode) in elements.enumerated() {
+                flatten(element, as: "\(name)[\(index)]", arrays, into: &items)
+            }
+        } else if arrays == .commas {
+            if !texts.isEmpty { items.append(FormItem(name: name, values: texts)) }
+        } else {
+            items += texts.map {
+                FormItem(name: arrays == .brackets ? name + "[]" : name, values: [$0])
+            }
+        }
+    }
+}

@@ -1,0 +1,177 @@
+import Foundation
+
+/// A value as queries, forms, paths and headers see it: text, a list, named members, or nothing.
+final class ParameterNode {
+    var text: String?
+    var elements: [ParameterNode]?
+    var members: [(String, ParameterNode)]?
+    /// A dictionary has no order of its own, and one value must always give the same bytes.
+    var isDictionary: Bool = false
+
+    var isPlain: Bool { elements == nil && members == nil }
+
+    var orderedMembers: [(String, ParameterNode)] {
+        (isDictionary ? members?.sorted { $0.0 < $1.0 } : members) ?? []
+    }
+}
+
+/// Encodes a value into a ``ParameterNode``.
+struct ParameterEncoder: Encoder, SingleValueEncodingContainer {
+    /// Deeper than any server reads, and shallow enough that a cycle throws before the stack ends.
+    private static let depthLimit: Int = 64
+
+    let keys: KeyStyle
+    let dates: DateStyle
+    var node: ParameterNode = ParameterNode()
+    var codingPath: [any CodingKey] = []
+    var depth: Int = 0
+
+    var userInfo: [CodingUserInfoKey: Any] { [:] }
+
+    func container<Key: CodingKey>(keyedBy type: Key.Type) -> KeyedEncodingContainer<Key> {
+        node.isDictionary = Key.self == dictionaryKeyType
+        return members(keyedBy: type)
+    }
+
+    fileprivate func members<Key: CodingKey>(keyedBy: Key.Type) -> KeyedEncodingContainer<Key> {
+        if node.members == nil { node.members = [] }
+        return KeyedEncodingContainer(Members(encoder: self))
+    }
+
+    func unkeyedContainer() -> any UnkeyedEncodingContainer {
+        if node.elements == nil { node.elements = [] }
+        return Elements(encoder: self)
+    }
+
+    func singleValueContainer() -> any SingleValueEncodingContainer { self }
+
+    func encodeNil() {}
+
+    func encode<Value: Encodable>(_ value: Value) throws {
+        if let text: String = try text(of: value) {
+            node.text = text
+            return
+        }
+        guard depth < Self.depthLimit else {
+            throw refusal(value, "It nests too deeply, or refers to itself.")
+        }
+        var inner: ParameterEncoder = self
+        inner.depth += 1
+        try value.encode(to: inner)
+    }
+
+    private func text<Value>(of value: Value) throws -> String? {
+        // Types are compared first: a cast is slow, and it would look inside an optional.
+        if Value.self == String.self { return value as? String }
+        if Value.self == Int.self { return (value as? Int).map { String($0) } }
+        if Value.self == Bool.self { return value as? Bool == true ? "true" : "false" }
+        if Value.self == Date.self { return try (value as? Date).map(dates.parameterText(for:)) }
+        if Value.self == URL.self { return (value as? URL)?.absoluteString }
+        if Value.self == Data.self { return (value as? Data)?.base64EncodedString() }
+        if Value.self is any BinaryInteger.Type { return "\(value)" }
+        guard Value.self is any BinaryFloatingPoint.Type || Value.self == Decimal.self else {
+            return nil
+        }
+        let text: String = "\(value)"
+        guard text.utf8.last?.isDigit == true else {
+            throw refusal(value, "\(text) is not a finite number.")
+        }
+        return text.hasSuffix(".0") ? String(text.dropLast(2)) : text
+    }
+
+    private func refusal(_ value: Any, _ reason: String) -> EncodingError {
+        .invalidValue(
+            value, EncodingError.Context(codingPath: codingPath, debugDescription: reason))
+    }
+
+    private func child(at key: any CodingKey) -> ParameterEncoder {
+        ParameterEncoder(keys: keys, dates: dates, codingPath: codingPath + [key], depth: depth + 1)
+    }
+
+    private struct Members<Key: CodingKey>: KeyedEncodingContainerProtocol {
+        let encoder: ParameterEncoder
+
+        var codingPath: [any CodingKey] { encoder.codingPath }
+
+        private func add(_ key: Key) -> ParameterEncoder {
+            let isData: Bool = encoder.node.isDictionary || Key.self == VerbatimKey.self
+            let child: ParameterEncoder = encoder.child(at: key)
+            encoder.node.members?.append(
+                (isData ? key.stringValue : encoder.keys.wireName(for: key.stringValue), child.node)
+            )
+            return child
+        }
+
+        func encodeNil(forKey key: Key) {}
+
+        func encode(_ value: some Encodable, forKey key: Key) throws {
+            try add(key).encode(value)
+        }
+
+        func nestedContainer<Nested: CodingKey>(
+            keyedBy type: Nested.Type, forKey key: Key
+        ) -> KeyedEncodingContainer<Nested> {
+            add(key).container(keyedBy: type)
+        }
+
+        func nestedUnkeyedContainer(forKey key: Key) -> any UnkeyedEncodingContainer {
+            add(key).unkeyedContainer()
+        }
+
+        /// A superclass's properties sit beside the subclass's own.
+        func superEncoder() -> any Encoder { encoder }
+
+        func superEncoder(forKey key: Key) -> any Encoder { add(key) }
+    }
+
+    private struct Elements: UnkeyedEncodingContainer {
+        let encoder: ParameterEncoder
+
+        var codingPath: [any CodingKey] { encoder.codingPath }
+        var count: Int { encoder.node.elements?.count ?? 0 }
+
+        private func add() -> ParameterEncoder {
+            let child: ParameterEncoder = encoder.child(at: VerbatimKey(intValue: count))
+            encoder.node.elements?.append(child.node)
+            return child
+        }
+
+        func encodeNil() {}
+
+        func encode(_ value: some Encodable) throws {
+            try add().encode(value)
+        }
+
+        func nestedContainer<Nested: CodingKey>(
+            keyedBy type: Nested.Type
+        ) -> KeyedEncodingContainer<Nested> {
+            add().container(keyedBy: type)
+        }
+
+        func nestedUnkeyedContainer() -> any UnkeyedEncodingContainer { add().unkeyedContainer() }
+
+        func superEncoder() -> any Encoder { add() }
+    }
+}
+
+/// The key type that `Dictionary` encodes with. It is private to the standard library, so it is
+/// learnt by encoding a dictionary once.
+private let dictionaryKeyType: Any.Type? = {
+    final class Probe: Encoder {
+        var keyType: Any.Type?
+        let sink: ParameterEncoder = ParameterEncoder(keys: .asDeclared, dates: .rfc3339)
+        let codingPath: [any CodingKey] = []
+        let userInfo: [CodingUserInfoKey: Any] = [:]
+
+        func container<Key: CodingKey>(keyedBy type: Key.Type) -> KeyedEncodingContainer<Key> {
+            keyType = type
+            return sink.members(keyedBy: type)
+        }
+
+        func unkeyedContainer() -> any UnkeyedEncodingContainer { sink.unkeyedContainer() }
+        func singleValueContainer() -> any SingleValueEncodingContainer { sink }
+    }
+    let probe: Probe = Probe()
+    try? [String: Int]().encode(to: probe)
+    return probe.keyType
+}()

@@ -1,0 +1,63 @@
+/// Fills in the placeholders of a path, as a subset of RFC 6570.
+enum PathTemplate {
+    /// The escaped path, and its query if it has one.
+    static func expand(
+        _ template: String, values: [(name: String, text: String?)]
+    ) throws(ClientError) -> (path: ArraySlice<UInt8>, query: ArraySlice<UInt8>?) {
+        var rest: ArraySlice<UInt8> = Array(template.utf8)[...]
+        let scheme: ArraySlice<UInt8> = rest.prefix(while: \.isLetter)
+        if !scheme.isEmpty, rest.dropFirst(scheme.count).starts(with: "://".utf8) {
+            throw ClientError(
+                .invalidRequest, "the path is an absolute URL; use Endpoint(_:url:) for that")
+        }
+        var output: [UInt8] = []
+        output.reserveCapacity(rest.count + 32)
+        var unused: [String] = values.map(\.name)
+        while !rest.isEmpty {
+            let literal: ArraySlice<UInt8> = rest.prefix { $0 != UInt8(ascii: "{") }
+            guard !literal.contains(UInt8(ascii: "}")) else { throw unbalanced }
+            PercentEncoding.literal.append(literal, to: &output)
+            rest = rest.dropFirst(literal.count)
+            if rest.popFirst() == nil { break }
+
+            guard let end: Int = rest.firstIndex(of: UInt8(ascii: "}")) else { throw unbalanced }
+            let keepsSlashes: Bool = rest.first == UInt8(ascii: "+")
+            let name: String = String(
+                decoding: rest[..<end].dropFirst(keepsSlashes ? 1 : 0), as: UTF8.self)
+            rest = rest[(end + 1)...]
+            guard let text: String = values.first(where: { $0.name == name })?.text else {
+                throw ClientError(.invalidRequest, "the placeholder {\(name)} has no value")
+            }
+            unused.removeAll { $0 == name }
+            try check(text, named: name, keepsSlashes: keepsSlashes)
+            (keepsSlashes ? PercentEncoding.segments : .component).append(text.utf8, to: &output)
+        }
+        if let name: String = unused.first {
+            throw ClientError(.invalidRequest, "the path value \(name.quoted) has no placeholder")
+        }
+        guard let mark: Int = output.firstIndex(of: UInt8(ascii: "?")) else {
+            return (output[...], nil)
+        }
+        return (output[..<mark], output[(mark + 1)...])
+    }
+
+    private static var unbalanced: ClientError {
+        ClientError(.invalidRequest, "the path has a brace that is not part of a placeholder")
+    }
+
+    /// A server resolves `.` and `..`, and reads `users//` as `users/`: another resource each time.
+    private static func check(
+        _ text: String, named name: String, keepsSlashes: Bool
+    ) throws(ClientError) {
+        let segments: [String] =
+            keepsSlashes ? text.pieces(separatedBy: "/").filter { !$0.isEmpty } : [text]
+        guard !text.isEmpty, !segments.isEmpty else {
+            throw ClientError(.invalidRequest, "the value for {\(name)} is empty")
+        }
+        if let dots: String = segments.first(where: { $0 == "." || $0 == ".." }) {
+            throw ClientError(
+                .invalidRequest,
+                "the value for {\(name)} has \"\(dots)\" as a segment, which would change the path")
+        }
+    }
+}

@@ -1,0 +1,104 @@
+import Foundation
+
+/// Turns a blueprint into a request. It is the only place where that happens.
+struct RequestBuilder {
+    let blueprint: Blueprint
+    let plan: CallPlan
+
+    private var context: SerializerContext { plan.context }
+
+    func build() throws -> HTTPRequest {
+        let (url, origin): (URL, Origin) = try address()
+        var request: HTTPRequest = HTTPRequest(
+            blueprint.method, url: url, origin: origin, headers: plan.headers)
+        request.endpoint = blueprint.label
+        request.options = blueprint.options.overriding(plan.configuration.options)
+        if origin != plan.home {
+            request.headers.removeAll { plan.inheritedSecrets.contains($0) }
+        }
+
+        if blueprint.body.isEmpty {
+            request.headers["Content-Type"] = nil
+        } else {
+            var context: SerializerContext = context
+            context.format = blueprint.bodyFormat
+            context.options = request.options
+            try plan.serializers.encode(blueprint.body, into: &request, context: context)
+        }
+        if !blueprint.headers.isEmpty { try addEndpointHeaders(to: &request.headers) }
+        try request.checkedOrigin()
+        return request
+    }
+
+    private func addEndpointHeaders(to headers: inout HTTPHeaders) throws {
+        let boundary: String? = headers.mediaType?[parameter: "boundary"]
+        for parameter: Blueprint.Parameter in blueprint.headers {
+            let name: String = parameter.name ?? ""
+            let lines: [String] = try context.texts(of: parameter.value, named: name)
+            headers.merge(HTTPHeaders(lines.map { HTTPHeaders.Field(name: name, value: $0) }))
+        }
+        // An endpoint may name its kind of multipart, but only the serializer knows the boundary.
+        if let boundary, var type: MediaType = headers.mediaType, type.matches("multipart/*") {
+            type[parameter: "boundary"] = boundary
+            headers["Content-Type"] = type.description
+        }
+    }
+
+    private func address() throws -> (URL, Origin) {
+        let base: BaseAddress
+        var template: String = ""
+        switch blueprint.target {
+        case .absolute(let url): base = try BaseAddress(url)
+        case .template(let text): (base, template) = (try plan.base.get(), text)
+        }
+        let (path, query): (ArraySlice<UInt8>, ArraySlice<UInt8>?) = try PathTemplate.expand(
+            template, values: blueprint.pathValues.map(pathValue))
+
+        var text: [UInt8] = base.beforeQuery
+        if !path.isEmpty {
+            while text.last == UInt8(ascii: "/") { text.removeLast() }
+            text.append(UInt8(ascii: "/"))
+            text += path.drop { $0 == UInt8(ascii: "/") }
+        }
+        var queries: [ArraySlice<UInt8>] = []
+        if let query: ArraySlice<UInt8> = base.query { queries.append(query) }
+        if let query { queries.append(query) }
+        if !blueprint.query.isEmpty {
+            let items: [FormItem] = try blueprint.query.flatMap {
+                try context.items(of: $0.value, named: $0.name, arrays: $0.arrays)
+            }
+            if !items.isEmpty { queries.append(items.encoded(as: .component)[...]) }
+        }
+        if !queries.isEmpty {
+            text.append(UInt8(ascii: "?"))
+            text += queries.filter { !$0.isEmpty }.joined(separator: "&".utf8)
+        }
+        guard let url: URL = URL(string: String(decoding: text, as: UTF8.self)) else {
+            throw ClientError(.invalidRequest, "the base URL and the path do not make a URL")
+        }
+        return (url, base.origin)
+    }
+
+    private func pathValue(_ parameter: Blueprint.Parameter) throws -> (String, String?) {
+        let name: String = parameter.name ?? ""
+        let texts: [String] = try context.texts(of: parameter.value, named: name)
+        guard texts.count <= 1 else {
+            throw ClientError(.invalidRequest, "the value for {\(name)} is a list, not one value")
+        }
+        return (name, texts.first)
+    }
+}
+
+/// A base URL, taken apart once so that each call only appends to it.
+struct BaseAddress: Sendable {
+    let origin: Origin
+    let beforeQuery: [UInt8]
+    let query: ArraySlice<UInt8>?
+
+    init(_ url: URL) throws(ClientError) {
+        origin = try Origin(checking: url)
+        let (start, query): (String, String?) = url.absoluteString.cut(at: "#").before.cut(at: "?")
+        beforeQuery = Array(start.utf8)
+        self.query = query.map { Array($0.utf8)[...] }
+    }
+}

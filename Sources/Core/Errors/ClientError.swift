@@ -1,0 +1,105 @@
+import Foundation
+
+/// Why a call failed. Every failure is one of these, except that cancellation is a bare
+/// `CancellationError`. The request and the headers in it have their secrets hidden.
+public struct ClientError: Error {
+    /// The class of failure.
+    public let kind: Kind
+    /// What went wrong, without the endpoint.
+    public let message: String
+    /// The error behind this one, such as a `DecodingError` or what an interceptor threw.
+    public let cause: (any Error)?
+    /// Whether the server may have received the request, in any attempt.
+    public package(set) var mayHaveBeenSent: Bool
+    /// Which limit ran out, when ``kind`` is `timeout`.
+    public package(set) var timeout: TimeoutPhase?
+    /// The name of the endpoint.
+    public internal(set) var endpoint: String?
+    /// The request as the call began it, without its body. It is nil if none could be built.
+    public internal(set) var request: HTTPRequest?
+    /// How many times the request was tried. Following a redirect is not another try.
+    public internal(set) var attempts: Int = 0
+    /// The status of the reply, if there was one.
+    public internal(set) var status: HTTPStatus?
+    /// The headers of the reply, if there was one.
+    public internal(set) var headers: HTTPHeaders?
+    /// The body of the reply, up to ``Limits/errorBodyBytes``.
+    public internal(set) var body: Data?
+    /// Whether ``body`` is only the start of what the server sent or meant to send.
+    public internal(set) var isBodyTruncated: Bool = false
+    /// The wait that the reply's `Retry-After` asks for.
+    public internal(set) var retryAfter: Duration?
+
+    var serializers: SerializerRegistry = SerializerRegistry()
+    var context: SerializerContext = SerializerContext()
+
+    /// Makes an error for a transport, serializer or interceptor to throw. The client adds the
+    /// endpoint, the request and the number of attempts.
+    public init(
+        _ kind: Kind, _ message: String, cause: (any Error)? = nil, mayHaveBeenSent: Bool = false
+    ) {
+        self.kind = kind
+        self.message = message
+        self.cause = cause
+        self.mayHaveBeenSent = mayHaveBeenSent
+    }
+
+    /// Makes a `timeout` error.
+    public init(timeout: TimeoutPhase, after limit: Duration, mayHaveBeenSent: Bool) {
+        let event: String =
+            switch timeout {
+            case .connect: "no connection was made within"
+            case .idle: "the server was silent for"
+            default: "the call did not finish within"
+            }
+        self.init(
+            .timeout, "timed out: \(event) \(limit.readable)", mayHaveBeenSent: mayHaveBeenSent)
+        self.timeout = timeout
+    }
+
+    /// Decodes the reply's body with the serializers and styles of the call that failed.
+    public func body<Value>(as type: Value.Type) throws -> Value {
+        guard let status, let body else {
+            throw ClientError(.decoding, "the call failed without a reply to decode")
+        }
+        guard !isBodyTruncated else {
+            throw ClientError(
+                .decoding, "only the first \(body.count) bytes of the reply were kept")
+        }
+        let head: HTTPResponse.Head = HTTPResponse.Head(status: status, headers: headers ?? [:])
+        return try serializers.decode(type, from: body, head: head, context: context)
+    }
+
+    package static func tooLarge(_ subject: String, limit: Int) -> ClientError {
+        ClientError(.tooLarge, "\(subject) is larger than the limit of \(limit) bytes")
+    }
+
+    /// Passes on this library's errors and cancellation, and gives any other error a kind.
+    package static func wrapping(_ error: any Error, as kind: Kind, _ prefix: String) -> any Error {
+        if error is ClientError || error is CancellationError { return error }
+        return ClientError(kind, "\(prefix): \(describe(error))", cause: error)
+    }
+}
+
+extension ClientError: CustomStringConvertible, CustomDebugStringConvertible, LocalizedError {
+    /// What failed and where, on one line, with no secret and no part of a body.
+    public var description: String {
+        var text: String = endpoint.map { "\($0) failed: \(message)" } ?? message
+        var details: [String] = []
+        if let request { details.append(request.url.absoluteString) }
+        if let status, kind != .status { details.append("status \(status.code)") }
+        if attempts > 1 { details.append("\(attempts) attempts") }
+        if !details.isEmpty { text += " (\(details.joined(separator: ", ")))" }
+        return text.escapingControls
+    }
+
+    public var debugDescription: String { "ClientError(\(kind)): \(description)" }
+    public var errorDescription: String? { description }
+}
+
+extension ClientError: CustomReflectable {
+    /// Keeps `dump` and test failures from printing the body and the call's options.
+    public var customMirror: Mirror {
+        Mirror(self, children: ["kind": kind, "description": description])
+    }
+}

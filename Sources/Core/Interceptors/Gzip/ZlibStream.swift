@@ -1,0 +1,77 @@
+import ErrandZlib
+import Foundation
+
+/// One zlib stream, in either direction.
+///
+/// Invariant: zlib keeps the address of its `z_stream`, so that lives on the heap. Its input and
+/// output pointers are valid only inside `step`. The owner never calls from two threads at once.
+final class ZlibStream {
+    enum Mode {
+        case deflateGzip
+        case inflateGzip
+        case inflateZlib
+        case inflateRaw
+    }
+
+    private static let chunkSize: Int = 64 << 10
+
+    let mode: Mode
+    private let stream: UnsafeMutablePointer<z_stream> = .allocate(capacity: 1)
+    private let output: UnsafeMutablePointer<UInt8> = .allocate(capacity: chunkSize)
+    private(set) var isAtEnd: Bool = false
+
+    init(_ mode: Mode) throws(ClientError) {
+        self.mode = mode
+        stream.initialize(to: z_stream())
+        let size: Int32 = Int32(MemoryLayout<z_stream>.size)
+        // A window of 15 bits; 16 more asks for the gzip wrapper, and a minus sign for none.
+        let status: Int32 =
+            switch mode {
+            case .deflateGzip:
+                deflateInit2_(
+                    stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, 31, 8, Z_DEFAULT_STRATEGY,
+                    ZLIB_VERSION, size)
+            case .inflateGzip: inflateInit2_(stream, 31, ZLIB_VERSION, size)
+            case .inflateZlib: inflateInit2_(stream, 15, ZLIB_VERSION, size)
+            case .inflateRaw: inflateInit2_(stream, -15, ZLIB_VERSION, size)
+            }
+        guard status == Z_OK else {
+            throw ClientError(.compression, "zlib could not start (error \(status))")
+        }
+    }
+
+    deinit {
+        _ = mode == .deflateGzip ? deflateEnd(stream) : inflateEnd(stream)
+        stream.deallocate()
+        output.deallocate()
+    }
+
+    /// Consumes some of `input` and gives at most one chunk. With no input and no output, the
+    /// stream needs more input.
+    func step(_ input: inout Data, isLast: Bool = false) throws(ClientError) -> Data {
+        let offered: Int = min(input.count, 1 << 30)
+        let status: Int32 = input.withUnsafeBytes { (bytes: UnsafeRawBufferPointer) in
+            stream.pointee.next_in = UnsafeMutablePointer(
+                mutating: bytes.baseAddress?.assumingMemoryBound(to: UInt8.self))
+            stream.pointee.avail_in = uInt(offered)
+            stream.pointee.next_out = output
+            stream.pointee.avail_out = uInt(Self.chunkSize)
+            guard mode == .deflateGzip else { return inflate(stream, Z_NO_FLUSH) }
+            return deflate(stream, isLast && offered == bytes.count ? Z_FINISH : Z_NO_FLUSH)
+        }
+        input = input.dropFirst(offered - Int(stream.pointee.avail_in))
+        // Z_BUF_ERROR only says that there was nothing to do.
+        guard status == Z_OK || status == Z_STREAM_END || status == Z_BUF_ERROR else {
+            let reason: String = stream.pointee.msg.map { String(cString: $0) } ?? "error \(status)"
+            throw ClientError(.compression, "the compressed body is corrupt: \(reason)")
+        }
+        isAtEnd = status == Z_STREAM_END
+        return Data(bytes: output, count: Self.chunkSize - Int(stream.pointee.avail_out))
+    }
+
+    /// Gets ready for the next member of a gzip file.
+    func restart() {
+        inflateReset(stream)
+        isAtEnd = false
+    }
+}

@@ -1,0 +1,69 @@
+import Foundation
+
+/// A step around a call. It can change the request, change the response, call `next` again, answer
+/// by itself, or throw.
+public protocol Interceptor: Sendable {
+    /// Handles a request, usually by passing it to `next`.
+    func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse
+}
+
+/// The rest of the chain. It can be called again, from a child task, or not at all.
+public struct Next: Sendable {
+    package let call: Call
+    var position: Int = 0
+
+    /// The client that runs the call.
+    public var client: Client { call.client }
+
+    /// The settings of the call, with the endpoint's changes.
+    public var configuration: Client.Configuration {
+        _read { yield call.plan.configuration }
+    }
+
+    /// The time until the call's deadline, if it has one.
+    public var timeRemaining: Duration? {
+        call.progress.withLock { $0.deadline?.time }.map { $0 - configuration.clock.now }
+    }
+
+    /// Passes a request down the chain.
+    public func callAsFunction(_ request: HTTPRequest) async throws -> HTTPResponse {
+        guard position < call.plan.chain.count else { return try await transmit(request) }
+        return try await call.plan.chain[position].intercept(
+            request, next: Next(call: call, position: position + 1))
+    }
+
+    /// Checks the request here, so that no interceptor can hand any transport a bad one.
+    private func transmit(_ request: HTTPRequest) async throws -> HTTPResponse {
+        try Task.checkCancellation()
+        try request.checkedOrigin()
+        var mayHaveBeenSent: Bool = true
+        defer {
+            if mayHaveBeenSent { call.progress.withLock { $0.mayHaveBeenSent = true } }
+        }
+        do {
+            return try await call.plan.transport.send(
+                request, settings: call.plan.transportSettings)
+        } catch let error as ClientError {
+            mayHaveBeenSent = error.mayHaveBeenSent
+            throw error
+        } catch let error where !(error is CancellationError) {
+            throw ClientError(
+                .transport, "the transport failed: \(ClientError.describe(error))", cause: error,
+                mayHaveBeenSent: true)
+        }
+    }
+}
+
+/// An interceptor made from a closure.
+public struct ClosureInterceptor: Interceptor {
+    private let handle: @Sendable (HTTPRequest, Next) async throws -> HTTPResponse
+
+    /// Makes an interceptor that runs `handle`.
+    public init(_ handle: @escaping @Sendable (HTTPRequest, Next) async throws -> HTTPResponse) {
+        self.handle = handle
+    }
+
+    public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
+        try await handle(request, next)
+    }
+}

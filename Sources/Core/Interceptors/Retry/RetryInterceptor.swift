@@ -1,0 +1,67 @@
+import Foundation
+
+/// Tries a request again by the call's ``RetryPolicy``.
+public struct RetryInterceptor: Interceptor {
+    /// Makes the interceptor.
+    public init() {}
+
+    public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
+        var number: Int = 1
+        while true {
+            let outcome: Result<HTTPResponse, ClientError>
+            do {
+                let response: HTTPResponse = try await next(request)
+                if response.status.code < 400 { next.client.retryBudget.earn() }
+                outcome = .success(response)
+            } catch let error as ClientError {
+                outcome = .failure(error)
+            }
+            let attempt: RetryPolicy.Attempt = RetryPolicy.Attempt(number, of: request, outcome)
+            guard let delay: Duration = next.delay(after: attempt) else { return try outcome.get() }
+            attempt.response?.body.close()
+            try await next.configuration.clock.sleep(for: delay)
+            number += 1
+        }
+    }
+}
+
+extension RetryPolicy.Attempt {
+    init(_ number: Int, of request: HTTPRequest, _ outcome: Result<HTTPResponse, ClientError>) {
+        switch outcome {
+        case .success(let response):
+            self.init(number: number, request: request, response: response, error: nil)
+        case .failure(let error):
+            self.init(number: number, request: request, response: nil, error: error)
+        }
+    }
+}
+
+extension Next {
+    /// The policy's wait, if it ends before the deadline and the client can afford a retry.
+    func delay(after attempt: RetryPolicy.Attempt) -> Duration? {
+        guard
+            let delay: Duration = configuration.retry.delay(
+                after: attempt, now: configuration.clock.date, random: .random(in: -1...1)),
+            timeRemaining.map({ delay < $0 }) ?? true,
+            client.retryBudget.spend(of: configuration.retry.budget)
+        else { return nil }
+        return delay
+    }
+}
+
+/// The retries that a client has made and not yet earned back, in tenths.
+struct RetryBudget: Sendable {
+    private let spent: Locked<Int> = Locked(0)
+
+    func spend(of budget: Int) -> Bool {
+        spent.withLock { tenths in
+            guard (tenths + 9) / 10 < budget else { return false }
+            tenths += 10
+            return true
+        }
+    }
+
+    func earn() {
+        spent.withLock { $0 = max($0 - 1, 0) }
+    }
+}

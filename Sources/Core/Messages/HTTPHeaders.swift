@@ -1,0 +1,112 @@
+/// Header fields: ordered, multi-valued, and looked up without regard to case.
+public struct HTTPHeaders: Hashable, Sendable {
+    /// One header line.
+    public struct Field: Hashable, Sendable {
+        /// The name, in the case that it was given.
+        public var name: String
+        /// The value.
+        public var value: String
+
+        /// Makes a field.
+        public init(name: String, value: String) {
+            self.name = name
+            self.value = value
+        }
+    }
+
+    private var fields: [Field]
+
+    /// Makes headers with no fields.
+    public init() {
+        fields = []
+    }
+
+    /// Makes headers with these fields, in order.
+    public init(_ fields: some Sequence<Field>) {
+        self.fields = Array(fields)
+    }
+
+    /// The values of `name`, joined by commas. Setting replaces them all, and nil removes them.
+    ///
+    /// `Set-Cookie` values cannot be told apart once joined, so read them with ``values(for:)``.
+    public subscript(name: String) -> String? {
+        get {
+            var joined: String?
+            for field: Field in fields where field.name.equalsIgnoringCase(name) {
+                if joined == nil {
+                    joined = field.value
+                } else {
+                    joined?.append(", " + field.value)
+                }
+            }
+            return joined
+        }
+        set {
+            let position: Int? = fields.firstIndex { $0.name.equalsIgnoringCase(name) }
+            if position != nil { fields.removeAll { $0.name.equalsIgnoringCase(name) } }
+            if let newValue {
+                fields.insert(Field(name: name, value: newValue), at: position ?? fields.endIndex)
+            }
+        }
+    }
+
+    /// The value of each line called `name`.
+    public func values(for name: String) -> [String] {
+        fields.compactMap { $0.name.equalsIgnoringCase(name) ? $0.value : nil }
+    }
+
+    /// Whether any line is called `name`.
+    public func contains(_ name: String) -> Bool {
+        fields.contains { $0.name.equalsIgnoringCase(name) }
+    }
+
+    /// Adds a line, keeping others of the same name.
+    public mutating func add(_ name: String, _ value: String) {
+        fields.append(Field(name: name, value: value))
+    }
+
+    /// Adds the lines of `other` in place of any with the same names.
+    public mutating func merge(_ other: HTTPHeaders) {
+        if other.isEmpty { return }
+        fields.removeAll { other.contains($0.name) }
+        fields += other.fields
+    }
+
+    /// Removes the lines that satisfy `predicate`.
+    public mutating func removeAll(where predicate: (Field) -> Bool) {
+        fields.removeAll(where: predicate)
+    }
+
+    /// `Content-Type`, if it is there and well formed.
+    public var mediaType: MediaType? {
+        fields.last { $0.name.equalsIgnoringCase("Content-Type") }
+            .flatMap { MediaType(parsing: $0.value) }
+    }
+
+    /// The elements of a comma-separated field that has no quoted strings, in lower case.
+    package func tokens(in name: String) -> [String] {
+        self[name]?.pieces(separatedBy: ",").map { $0.trimmed.lowercased() }.filter { !$0.isEmpty }
+            ?? []
+    }
+}
+
+extension HTTPHeaders: RandomAccessCollection {
+    public var startIndex: Int { fields.startIndex }
+    public var endIndex: Int { fields.endIndex }
+
+    public subscript(position: Int) -> Field { fields[position] }
+}
+
+extension HTTPHeaders: ExpressibleByDictionaryLiteral {
+    public init(dictionaryLiteral elements: (String, String)...) {
+        fields = elements.map { Field(name: $0, value: $1) }
+    }
+}
+
+extension HTTPHeaders: CustomStringConvertible {
+    /// One line a field, with the values of the standard secret names hidden.
+    public var description: String {
+        SecretNames.standard.redact(self).map { "\($0.name): \($0.value)".escapingControls }
+            .joined(separator: "\n")
+    }
+}

@@ -1,0 +1,84 @@
+import Foundation
+
+/// A request on its way through the interceptors to the transport.
+public struct HTTPRequest: Sendable {
+    /// The method.
+    public var method: HTTPMethod
+    /// The URL, which is sent as it is written, without its fragment.
+    public var url: URL {
+        didSet { origin = Origin(url) }
+    }
+    /// The headers. `Content-Length` and `Transfer-Encoding` come from the body.
+    public var headers: HTTPHeaders
+    /// The body.
+    public var body: HTTPBody
+    /// Whether the caller reads the reply as it arrives, and not as one buffer.
+    public var streamsResponse: Bool = false
+    /// The endpoint that the request was made from.
+    public var endpoint: EndpointLabel?
+    /// The typed options of the endpoint, over those of the client.
+    public var options: CallOptions = CallOptions()
+    /// The origin of ``url``, or nil if that URL cannot be contacted.
+    public private(set) var origin: Origin?
+
+    /// Makes a request.
+    public init(
+        _ method: HTTPMethod = .get, url: URL, headers: HTTPHeaders = [:], body: HTTPBody = .empty
+    ) {
+        self.init(method, url: url, origin: Origin(url), headers: headers)
+        self.body = body
+    }
+
+    init(_ method: HTTPMethod, url: URL, origin: Origin?, headers: HTTPHeaders) {
+        self.method = method
+        self.url = url
+        self.origin = origin
+        self.headers = headers
+        body = .empty
+    }
+
+    /// Throws unless the request can be put on the wire as it stands.
+    @discardableResult
+    package func checkedOrigin() throws(ClientError) -> Origin {
+        guard method.rawValue.isToken else {
+            throw ClientError(.invalidRequest, "\(method.rawValue.quoted) is not an HTTP method")
+        }
+        guard method != .head || body.length == 0 else {
+            throw ClientError(.invalidRequest, "a HEAD request cannot have a body")
+        }
+        for field: HTTPHeaders.Field in headers {
+            try field.check()
+            if field.name.equalsIgnoringCase("Transfer-Encoding")
+                || (field.name.equalsIgnoringCase("Content-Length")
+                    && (body.length == nil || Int64(field.value) != body.length))
+            {
+                throw ClientError(
+                    .invalidRequest,
+                    "the header \(field.name) disagrees with the body; give the body a length "
+                        + "and leave the header out")
+            }
+        }
+        if let origin { return origin }
+        return try Origin(checking: url)
+    }
+}
+
+extension HTTPRequest: CustomStringConvertible {
+    /// The method and URL, with the values of the standard secret names hidden.
+    public var description: String {
+        "\(method) \(SecretNames.standard.redact(url: url.absoluteString))".escapingControls
+    }
+}
+
+extension HTTPHeaders.Field {
+    /// The message leaves out the value, which may be a secret.
+    package func check() throws(ClientError) {
+        guard name.isToken else {
+            let shown: String = name.cut(at: ":").before.quoted
+            throw ClientError(.invalidRequest, "\(shown) is not a valid header name")
+        }
+        guard !value.utf8.contains(where: { $0 == 0 || $0 == 0x0A || $0 == 0x0D }) else {
+            throw ClientError(.invalidRequest, "the header \(name) holds a CR, LF or NUL")
+        }
+    }
+}

@@ -1,0 +1,76 @@
+import Foundation
+
+/// The scheme, host and port of a URL (RFC 6454). Credentials never cross from one to another.
+public struct Origin: Hashable, Sendable, CustomStringConvertible {
+    /// Whether the scheme is `https`.
+    public let isSecure: Bool
+    /// The host in lower case. An IPv6 address keeps its brackets.
+    public let host: String
+    /// The port, which is 80 or 443 when the URL names none.
+    public let port: Int
+
+    /// Fails unless `url` is http or https, has a host and a valid port, and has no user name.
+    public init?(_ url: URL) {
+        try? self.init(checking: url)
+    }
+
+    package init(checking url: URL) throws(ClientError) {
+        func refusal(_ reason: String) -> ClientError {
+            ClientError(.invalidRequest, "the URL \(url.withoutSecrets.quoted) \(reason)")
+        }
+        var rest: ArraySlice<UInt8> = url.absoluteString.utf8.map(\.lowercased)[...]
+        isSecure = rest.starts(with: "https://".utf8)
+        guard isSecure || rest.starts(with: "http://".utf8) else {
+            throw refusal("is not an http or https URL")
+        }
+        rest = rest.dropFirst(isSecure ? 8 : 7).prefix {
+            $0 != UInt8(ascii: "/") && $0 != UInt8(ascii: "?") && $0 != UInt8(ascii: "#")
+        }
+        guard !rest.contains(UInt8(ascii: "@")) else {
+            throw refusal("holds a user name; send credentials in a header instead")
+        }
+        let hostEnd: Int =
+            rest.first == UInt8(ascii: "[")
+            ? rest.firstIndex(of: UInt8(ascii: "]")).map { $0 + 1 } ?? rest.startIndex
+            : rest.firstIndex(of: UInt8(ascii: ":")) ?? rest.endIndex
+        guard hostEnd > rest.startIndex else { throw refusal("has no host") }
+        host = String(decoding: rest[..<hostEnd], as: UTF8.self)
+
+        let digits: ArraySlice<UInt8> = rest[hostEnd...].dropFirst()
+        guard digits.count <= 5, digits.allSatisfy(\.isDigit) else {
+            throw refusal("has an invalid port")
+        }
+        port = digits.isEmpty ? (isSecure ? 443 : 80) : digits.reduce(0) { $0 * 10 + Int($1 & 15) }
+        guard (1...65_535).contains(port) else { throw refusal("has an invalid port") }
+    }
+
+    public var description: String {
+        "\(isSecure ? "https" : "http")://\(host)\(port == (isSecure ? 443 : 80) ? "" : ":\(port)")"
+    }
+}
+
+extension URL {
+    /// For messages made where the client's secret names are not known: no user and no query.
+    fileprivate var withoutSecrets: String {
+        SecretNames.standard.redact(url: absoluteString).cut(at: "?").before
+    }
+
+    /// Resolves a reference from a server (RFC 3986 section 5), escaping only what it must.
+    package func resolving(_ reference: String) -> URL? {
+        let text: String = reference.trimmed.cut(at: "#").before
+        // The authority is left to Foundation, which knows IPv6 brackets and IDNA.
+        var pathStart: String.Index = text.startIndex
+        if let slash: String.Index = text.utf8.firstIndex(where: { "/?".utf8.contains($0) }),
+            text.utf8[slash...].starts(with: "//".utf8)
+        {
+            pathStart =
+                text.utf8[slash...].dropFirst(2).firstIndex { "/?".utf8.contains($0) }
+                ?? text.endIndex
+        }
+        var escaped: [UInt8] = Array(text.utf8[..<pathStart])
+        PercentEncoding.literal.append(text.utf8[pathStart...], to: &escaped)
+        if escaped.isEmpty { return self }
+        return URL(string: String(decoding: escaped, as: UTF8.self), relativeTo: self)
+            .flatMap { URL(string: $0.absoluteString) }
+    }
+}

@@ -1,0 +1,81 @@
+import Foundation
+
+extension SecretNames {
+    /// The text of a body with the values of secret fields hidden. JSON is recognised by its first
+    /// character too, because servers mislabel it. The text may be cut anywhere.
+    package func redact(body text: String, mediaType: MediaType?) -> String {
+        if let boundary: String = mediaType?[parameter: "boundary"], !boundary.isEmpty {
+            return redact(multipart: text, boundary: boundary)
+        }
+        let first: UInt8? = text.utf8.first { $0 > 0x20 && $0 < 0x80 }
+        if mediaType?.isJSON == true || first == UInt8(ascii: "{") || first == UInt8(ascii: "[") {
+            return redact(json: Array(text.utf8))
+        }
+        return redact(form: text)
+    }
+
+    private func redact(multipart text: String, boundary: String) -> String {
+        text.components(separatedBy: "--" + boundary).map { (part: String) -> String in
+            guard let headEnd: Range<String.Index> = part.range(of: "\r\n\r\n") else { return part }
+            let head: String = String(part[..<headEnd.upperBound])
+            let name: String? = head.components(separatedBy: " name=\"").dropFirst().first
+            if let name, contains(name.cut(at: "\"").before) {
+                return head + Self.placeholder + "\r\n"
+            }
+            return head + redact(body: String(part[headEnd.upperBound...]), mediaType: nil)
+        }.joined(separator: "--" + boundary)
+    }
+
+    private func redact(json bytes: [UInt8]) -> String {
+        var output: [UInt8] = []
+        var index: Int = 0
+        while index < bytes.count {
+            guard bytes[index] == UInt8(ascii: "\"") else {
+                output.append(bytes[index])
+                index += 1
+                continue
+            }
+            let end: Int = Self.endOfString(at: index, in: bytes)
+            let text: String = String(decoding: bytes[index..<end], as: UTF8.self)
+            let next: Int = bytes[end...].firstIndex { $0 > 0x20 } ?? bytes.count
+            let isKey: Bool = next < bytes.count && bytes[next] == UInt8(ascii: ":")
+            index = end
+            if isKey, contains(String(text.dropFirst().dropLast())) {
+                output += "\(text):\"\(Self.placeholder)\"".utf8
+                index = Self.endOfValue(at: next + 1, in: bytes)
+            } else if !isKey, text.hasPrefix("\"http"), text.hasSuffix("\"") {
+                output += "\(redact(url: String(text.dropLast())))\"".utf8
+            } else {
+                output += text.utf8
+            }
+        }
+        return String(decoding: output, as: UTF8.self)
+    }
+
+    private static func endOfString(at start: Int, in bytes: [UInt8]) -> Int {
+        var index: Int = start + 1
+        while index < bytes.count, bytes[index] != UInt8(ascii: "\"") {
+            index += bytes[index] == UInt8(ascii: "\\") ? 2 : 1
+        }
+        return min(index + 1, bytes.count)
+    }
+
+    private static func endOfValue(at start: Int, in bytes: [UInt8]) -> Int {
+        var index: Int = start
+        var depth: Int = 0
+        while index < bytes.count {
+            switch Unicode.Scalar(bytes[index]) {
+            case "\"":
+                index = endOfString(at: index, in: bytes)
+                continue
+            case "{", "[": depth += 1
+            case "}", "]", ",":
+                if depth == 0 { return index }
+                if bytes[index] != UInt8(ascii: ",") { depth -= 1 }
+            default: break
+            }
+            index += 1
+        }
+        return index
+    }
+}

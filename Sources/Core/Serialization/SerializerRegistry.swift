@@ -1,0 +1,169 @@
+import Foundation
+
+/// The serializers of a client, in the order in which they are asked: higher priority first, and
+/// then earlier registration. The built-in ones are all below 0.
+public struct SerializerRegistry: Sendable {
+    private var entries: [(serializer: any Serializer, priority: Int)] = [] {
+        didSet {
+            outbound = entries.compactMap { $0.serializer as? any OutboundSerializer }
+            decoders = Locked([:])
+        }
+    }
+    private var outbound: [any OutboundSerializer] = []
+    /// The inbound serializers for each type asked about. Copies share it until one changes.
+    private var decoders: Locked<[ObjectIdentifier: [any InboundSerializer]]> = Locked([:])
+
+    /// Makes a registry with no serializers.
+    public init() {}
+
+    /// The serializers, in order.
+    public var serializers: [any Serializer] { entries.map(\.serializer) }
+
+    /// Adds a serializer.
+    public mutating func register(_ serializer: some Serializer, priority: Int = 0) {
+        let position: Int = entries.firstIndex { $0.priority < priority } ?? entries.endIndex
+        entries.insert((serializer, priority), at: position)
+    }
+
+    /// Removes every serializer of a type.
+    public mutating func remove<Kind: Serializer>(_ type: Kind.Type) {
+        entries.removeAll { $0.serializer is Kind }
+    }
+
+    /// Sets the request's body with the first serializer that takes the arguments.
+    public func encode(
+        _ arguments: [BodyArgument], into request: inout HTTPRequest, context: SerializerContext
+    ) throws {
+        for serializer: any OutboundSerializer in outbound
+        where serializer.format == context.format ?? serializer.format
+            && serializer.canEncode(arguments, context: context)
+        {
+            do {
+                return try serializer.encode(arguments, into: &request, context: context)
+            } catch {
+                throw ClientError.wrapping(
+                    error, as: .encoding, "could not encode \(Self.describe(arguments))")
+            }
+        }
+        throw Self.noneFits("encodes \(Self.describe(arguments))", context.format, among: outbound)
+    }
+
+    /// Decodes a reply with the first serializer that takes its type and its label. An optional is
+    /// nil for an empty body.
+    public func decode<Value>(
+        _ type: Value.Type, from data: Data, head: HTTPResponse.Head, context: SerializerContext
+    ) throws -> Value {
+        if let optional: any OptionalValue.Type = type as? any OptionalValue.Type,
+            let value: Value = try optional.decode(from: data, head, context, with: self) as? Value
+        {
+            return value
+        }
+        let serializer: any InboundSerializer = try decoder(for: type, head, context)
+        do {
+            return try serializer.decode(type, from: data, head: head, context: context)
+        } catch let error where data.isEmpty {
+            throw ClientError(
+                .decoding, "could not decode \(type) from an empty body", cause: error)
+        } catch {
+            var subject: String = "\(type)"
+            if let label: MediaType = head.headers.mediaType, !label.isJSON,
+                label.essence != serializer.format.rawValue
+            {
+                subject += " from a reply labelled \(label.essence)"
+            }
+            throw ClientError.wrapping(error, as: .decoding, "could not decode \(subject)")
+        }
+    }
+
+    /// The serializers that could decode `type`. It throws if there are none.
+    @discardableResult
+    func candidates(for type: Any.Type, format: BodyFormat?) throws -> [any InboundSerializer] {
+        var found: [any InboundSerializer] = candidates(for: type)
+        if let format { found.removeAll { $0.format != format } }
+        guard !found.isEmpty else {
+            throw Self.noneFits(
+                "decodes \(type)", format, among: serializers.filter { $0 is any InboundSerializer }
+            )
+        }
+        return found
+    }
+
+    private func candidates(for type: Any.Type) -> [any InboundSerializer] {
+        let key: ObjectIdentifier = ObjectIdentifier(type)
+        if let known: [any InboundSerializer] = decoders.withLock({ $0[key] }) { return known }
+        let found: [any InboundSerializer] =
+            (type as? any OptionalValue.Type).map { candidates(for: $0.wrappedType) }
+            ?? serializers.compactMap { $0 as? any InboundSerializer }.filter { $0.canDecode(type) }
+        decoders.withLock { $0[key] = found }
+        return found
+    }
+
+    fileprivate func decoder(
+        for type: Any.Type, _ head: HTTPResponse.Head, _ context: SerializerContext
+    ) throws -> any InboundSerializer {
+        let found: [any InboundSerializer] = try candidates(for: type, format: context.format)
+        if context.format != nil { return found[0] }
+        let label: MediaType? = head.headers.mediaType
+        guard
+            let match: any InboundSerializer = found.first(where: {
+                $0.canDecode(type, labelled: label)
+            })
+        else {
+            let reply: String = label.map { "labelled \($0.essence)" } ?? "with no media type"
+            throw Self.noneFits("decodes \(type) from a reply \(reply)", nil, among: found)
+        }
+        return match
+    }
+
+    private static func noneFits(
+        _ task: String, _ format: BodyFormat?, among serializers: [any Serializer]
+    ) -> ClientError {
+        let tried: [String] = serializers.filter { $0.format == format ?? $0.format }
+            .map { "\(type(of: $0))" }
+        return ClientError(
+            .noSerializer,
+            "no serializer \(task)\(format.map { " as \($0)" } ?? ""); "
+                + (tried.isEmpty ? "none is registered" : "tried \(tried.joined(separator: ", "))"))
+    }
+
+    private static func describe(_ arguments: [BodyArgument]) -> String {
+        arguments.prefix(8).map { argument in
+            argument.name.map { "\(argument.kind.rawValue) \($0.quoted)" }
+                ?? "a body of type \(type(of: argument.value))"
+        }.joined(separator: " with ") + (arguments.count > 8 ? " and more" : "")
+    }
+}
+
+/// Lets the registry decode what an optional wraps, so that `Data?` means raw bytes as `Data` does.
+private protocol OptionalValue {
+    static var wrappedType: Any.Type { get }
+    var holdsNothing: Bool { get }
+
+    static func decode(
+        from data: Data, _ head: HTTPResponse.Head, _ context: SerializerContext,
+        with registry: SerializerRegistry
+    ) throws -> Self
+}
+
+extension Optional: OptionalValue {
+    fileprivate static var wrappedType: Any.Type { Wrapped.self }
+    fileprivate var holdsNothing: Bool { map(isNil) ?? true }
+
+    fileprivate static func decode(
+        from data: Data, _ head: HTTPResponse.Head, _ context: SerializerContext,
+        with registry: SerializerRegistry
+    ) throws -> Wrapped? {
+        if data.isEmpty { return nil }
+        if data.count < 32, try registry.decoder(for: Wrapped.self, head, context).format == .json {
+            let text: String = String(decoding: data, as: UTF8.self)
+                .trimmingCharacters(in: CharacterSet(charactersIn: " \t\r\n\u{FEFF}"))
+            if text.isEmpty || text == "null" { return nil }
+        }
+        return try registry.decode(Wrapped.self, from: data, head: head, context: context)
+    }
+}
+
+/// Whether a value of any type is an optional that holds nothing.
+package func isNil(_ value: some Any) -> Bool {
+    (value as? any OptionalValue)?.holdsNothing ?? false
+}

@@ -1,0 +1,51 @@
+/// Escapes text for one place in a URL or a form (RFC 3986 section 2).
+package enum PercentEncoding {
+    /// Data: all but unreserved characters are escaped.
+    case component
+    /// Data that keeps its slashes.
+    case segments
+    /// Data in a form, where a space is `+`.
+    case form
+    /// Text that is already part of a URL. Delimiters and whole escapes stay as written.
+    case literal
+
+    package func encode(_ text: String) -> String {
+        var output: [UInt8] = []
+        append(Array(text.utf8), to: &output)
+        return String(decoding: output, as: UTF8.self)
+    }
+
+    package func append<Bytes: Collection<UInt8>>(_ bytes: Bytes, to output: inout [UInt8]) {
+        for index: Bytes.Index in bytes.indices {
+            let byte: UInt8 = bytes[index]
+            if keeps(byte) || (self == .literal && Self.startsWithEscape(bytes[index...])) {
+                output.append(byte)
+            } else if self == .form && byte == 0x20 {
+                output.append(UInt8(ascii: "+"))
+            } else {
+                output.append(UInt8(ascii: "%"))
+                output.append(Self.hexDigit(byte >> 4))
+                output.append(Self.hexDigit(byte & 15))
+            }
+        }
+    }
+
+    private func keeps(_ byte: UInt8) -> Bool {
+        if byte.isLetter || byte.isDigit { return true }
+        switch Unicode.Scalar(byte) {
+        case "-", ".", "_", "~": return true
+        case "/": return self == .segments || self == .literal
+        case "?", ":", "@", "!", "$", "&", "'", "(", ")", "*", "+", ",", ";", "=":
+            return self == .literal
+        default: return false
+        }
+    }
+
+    private static func startsWithEscape(_ bytes: some Collection<UInt8>) -> Bool {
+        bytes.first == UInt8(ascii: "%") && bytes.prefix(3).count(where: \.isHexDigit) == 2
+    }
+
+    private static func hexDigit(_ value: UInt8) -> UInt8 {
+        value < 10 ? 0x30 + value : 0x37 + value
+    }
+}

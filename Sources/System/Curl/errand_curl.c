@@ -1,0 +1,126 @@
+// Typed wrappers, because Swift cannot call libcurl's variadic functions.
+#include "errand_curl.h"
+
+#ifdef __linux__
+
+// The ABI check compiles this file with the real header in place of these declarations.
+#ifndef CURLINC_CURL_H
+struct curl_slist;
+struct curl_blob { void *data; size_t len; unsigned int flags; };
+struct CURLMsg { unsigned msg; void *easy_handle; union { void *whatever; unsigned result; } data; };
+struct curl_version_info_data { unsigned age; const char *version; unsigned int version_num; };
+#endif
+
+unsigned curl_global_init(long flags);
+struct curl_version_info_data *curl_version_info(unsigned age);
+const char *curl_easy_strerror(unsigned code);
+void *curl_easy_init(void);
+void curl_easy_cleanup(void *easy);
+unsigned curl_easy_pause(void *easy, int mask);
+unsigned (curl_easy_setopt)(void *easy, unsigned option, ...);
+unsigned (curl_easy_getinfo)(void *easy, unsigned info, ...);
+struct curl_slist *curl_slist_append(struct curl_slist *list, const char *line);
+void curl_slist_free_all(struct curl_slist *list);
+void *curl_multi_init(void);
+int curl_multi_cleanup(void *multi);
+int (curl_multi_setopt)(void *multi, unsigned option, ...);
+int curl_multi_add_handle(void *multi, void *easy);
+int curl_multi_remove_handle(void *multi, void *easy);
+int curl_multi_socket_action(void *multi, int socket, int events, int *running);
+struct CURLMsg *curl_multi_info_read(void *multi, int *remaining);
+
+unsigned errand_curl_start(void) {
+    if (curl_global_init(ERRAND_CURL_GLOBAL_DEFAULT) != ERRAND_CURLE_OK) return 0;
+    return curl_version_info(ERRAND_CURLVERSION_FIRST)->version_num;
+}
+
+const char *errand_curl_describe(errand_curl_code code) { return curl_easy_strerror(code); }
+
+void *errand_curl_easy_new(void) { return curl_easy_init(); }
+
+void errand_curl_easy_free(void *easy) { curl_easy_cleanup(easy); }
+
+errand_curl_code errand_curl_resume(void *easy) {
+    return curl_easy_pause(easy, ERRAND_CURLPAUSE_CONT);
+}
+
+errand_curl_code errand_curl_set_long(void *easy, errand_curl_option option, long value) {
+    return curl_easy_setopt(easy, option, value);
+}
+
+errand_curl_code errand_curl_set_offset(void *easy, errand_curl_option option, int64_t value) {
+    return curl_easy_setopt(easy, option, value);
+}
+
+errand_curl_code errand_curl_set_pointer(void *easy, errand_curl_option option, const void *value) {
+    return curl_easy_setopt(easy, option, value);
+}
+
+errand_curl_code errand_curl_set_blob(
+    void *easy, errand_curl_option option, const void *bytes, size_t count) {
+    struct curl_blob blob = {(void *)bytes, count, ERRAND_CURL_BLOB_COPY};
+    return curl_easy_setopt(easy, option, &blob);
+}
+
+void errand_curl_set_callbacks(
+    void *easy, void *context, errand_curl_data_callback header, errand_curl_data_callback write,
+    errand_curl_data_callback read, errand_curl_prereq_callback prereq,
+    errand_curl_debug_callback debug) {
+    curl_easy_setopt(easy, ERRAND_CURLOPT_HEADERFUNCTION, header);
+    curl_easy_setopt(easy, ERRAND_CURLOPT_HEADERDATA, context);
+    curl_easy_setopt(easy, ERRAND_CURLOPT_WRITEFUNCTION, write);
+    curl_easy_setopt(easy, ERRAND_CURLOPT_WRITEDATA, context);
+    curl_easy_setopt(easy, ERRAND_CURLOPT_READFUNCTION, read);
+    curl_easy_setopt(easy, ERRAND_CURLOPT_READDATA, context);
+    curl_easy_setopt(easy, ERRAND_CURLOPT_PREREQFUNCTION, prereq);
+    curl_easy_setopt(easy, ERRAND_CURLOPT_PREREQDATA, context);
+    curl_easy_setopt(easy, ERRAND_CURLOPT_DEBUGFUNCTION, debug);
+    curl_easy_setopt(easy, ERRAND_CURLOPT_DEBUGDATA, context);
+}
+
+long errand_curl_get_long(void *easy, errand_curl_info info) {
+    long value = 0;
+    curl_easy_getinfo(easy, info, &value);
+    return value;
+}
+
+void *errand_curl_list_append(void *list, const char *line) { return curl_slist_append(list, line); }
+
+void errand_curl_list_free(void *list) { curl_slist_free_all(list); }
+
+void *errand_curl_multi_new(
+    void *context, errand_curl_socket_callback socket, errand_curl_timer_callback timer,
+    long idle_connections) {
+    void *multi = curl_multi_init();
+    if (!multi) return NULL;
+    curl_multi_setopt(multi, ERRAND_CURLMOPT_SOCKETFUNCTION, socket);
+    curl_multi_setopt(multi, ERRAND_CURLMOPT_SOCKETDATA, context);
+    curl_multi_setopt(multi, ERRAND_CURLMOPT_TIMERFUNCTION, timer);
+    curl_multi_setopt(multi, ERRAND_CURLMOPT_TIMERDATA, context);
+    curl_multi_setopt(multi, ERRAND_CURLMOPT_MAXCONNECTS, idle_connections);
+    return multi;
+}
+
+void errand_curl_multi_free(void *multi) { curl_multi_cleanup(multi); }
+
+int errand_curl_multi_add(void *multi, void *easy) { return curl_multi_add_handle(multi, easy); }
+
+void errand_curl_multi_remove(void *multi, void *easy) { curl_multi_remove_handle(multi, easy); }
+
+void errand_curl_multi_act(void *multi, int socket, int events) {
+    int running = 0;
+    curl_multi_socket_action(multi, socket, events, &running);
+}
+
+void *errand_curl_multi_next_done(void *multi, errand_curl_code *result) {
+    int remaining = 0;
+    struct CURLMsg *message;
+    while ((message = curl_multi_info_read(multi, &remaining))) {
+        if ((int)message->msg != ERRAND_CURLMSG_DONE) continue;
+        *result = (errand_curl_code)message->data.result;
+        return message->easy_handle;
+    }
+    return NULL;
+}
+
+#endif
