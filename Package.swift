@@ -5,12 +5,43 @@ let package: Package = Package(
     name: "Errand",
     platforms: [.macOS(.v14), .iOS(.v17), .tvOS(.v17), .watchOS(.v10), .visionOS(.v1)],
     products: [
-        .library(name: "Errand", targets: ["ErrandCore", "ErrandSerializers"])
+        .library(
+            name: "Errand",
+            targets: ["Errand", "ErrandCore", "ErrandSerializers", "ErrandTransport"]),
+        .library(name: "ErrandURLSession", targets: ["ErrandURLSession"]),
+        .library(name: "ErrandTesting", targets: ["ErrandTesting"]),
     ],
     targets: [
-        .target(name: "ErrandCore", path: "Sources/Core"),
+        .systemLibrary(
+            name: "ErrandZlib", path: "Sources/System/Zlib", providers: [.apt(["zlib1g-dev"])]),
+        .target(
+            name: "ErrandCurl", path: "Sources/System/Curl",
+            linkerSettings: [.linkedLibrary(":libcurl.so.4", .when(platforms: [.linux]))]),
+        .target(name: "ErrandCore", dependencies: ["ErrandZlib"], path: "Sources/Core"),
         .target(
             name: "ErrandSerializers", dependencies: ["ErrandCore"], path: "Sources/Serializers"),
+        .target(
+            name: "ErrandTransport",
+            dependencies: [
+                "ErrandCore", .target(name: "ErrandCurl", condition: .when(platforms: [.linux])),
+            ],
+            path: "Sources/Transport", exclude: ["URLSession"]),
+        .target(
+            name: "ErrandURLSession", dependencies: ["ErrandCore"],
+            path: "Sources/Transport/URLSession"),
+        .target(
+            name: "Errand",
+            dependencies: [
+                "ErrandCore", "ErrandSerializers", "ErrandTransport",
+                .target(
+                    name: "ErrandURLSession",
+                    condition: .when(platforms: [
+                        .macOS, .macCatalyst, .iOS, .tvOS, .watchOS, .visionOS,
+                    ])),
+            ]),
+        .target(name: "ErrandTesting", dependencies: ["ErrandCore"], path: "Sources/Testing"),
+        .executableTarget(
+            name: "errand-demo", dependencies: ["Errand", "ErrandTesting"], path: "Examples/Demo"),
         .testTarget(name: "JSONTests", dependencies: ["ErrandSerializers"]),
     ],
     swiftLanguageModes: [.v6]

@@ -19,16 +19,16 @@ package struct StackGuard {
 
     package static func forCurrentThread() -> StackGuard {
         #if canImport(Darwin)
-            let top: UInt = UInt(bitPattern: pthread_get_stackaddr_np(pthread_self()))
-            return StackGuard(lowestAddress: top - UInt(pthread_get_stacksize_np(pthread_self())))
+        let top: UInt = UInt(bitPattern: pthread_get_stackaddr_np(pthread_self()))
+        return StackGuard(lowestAddress: top - UInt(pthread_get_stacksize_np(pthread_self())))
         #else
-            var attributes: pthread_attr_t = pthread_attr_t()
-            guard threadAttributes(pthread_self(), &attributes) == 0 else { return unchecked }
-            defer { pthread_attr_destroy(&attributes) }
-            var address: UnsafeMutableRawPointer? = nil
-            var size: Int = 0
-            pthread_attr_getstack(&attributes, &address, &size)
-            return StackGuard(lowestAddress: UInt(bitPattern: address))
+        var attributes: pthread_attr_t = pthread_attr_t()
+        guard threadAttributes(pthread_self(), &attributes) == 0 else { return unchecked }
+        defer { pthread_attr_destroy(&attributes) }
+        var address: UnsafeMutableRawPointer? = nil
+        var size: Int = 0
+        pthread_attr_getstack(&attributes, &address, &size)
+        return StackGuard(lowestAddress: UInt(bitPattern: address))
         #endif
     }
 
@@ -42,10 +42,10 @@ package struct StackGuard {
 }
 
 #if !canImport(Darwin)
-    // Swift's view of the C library hides this GNU extension. Its two word-sized arguments and its
-    // result are passed alike in C and in Swift.
-    @_silgen_name("pthread_getattr_np")
-    private func threadAttributes(
-        _ thread: pthread_t, _ attributes: UnsafeMutablePointer<pthread_attr_t>
-    ) -> Int32
+// Swift's view of the C library hides this GNU extension. Its two word-sized arguments and its
+// result are passed alike in C and in Swift.
+@_silgen_name("pthread_getattr_np")
+private func threadAttributes(
+    _ thread: pthread_t, _ attributes: UnsafeMutablePointer<pthread_attr_t>
+) -> Int32
 #endif

@@ -1,0 +1,53 @@
+import Foundation
+
+extension Client {
+    /// Makes a client with the standard serializers, on this platform's transport or on yours.
+    public init(
+        baseURL: URL, transport: (any Transport)? = nil,
+        configure: @Sendable (inout Configuration) -> Void = { _ in }
+    ) {
+        var configuration: Configuration = Configuration(baseURL: baseURL)
+        configure(&configuration)
+        self.init(
+            configuration: configuration, transport: transport ?? PlatformTransport(),
+            serializers: .standard)
+    }
+
+    /// Makes a client for HTTPS on a host, such as `api.example.com` or `example.com:8443`.
+    ///
+    /// If the text is more than a host and a port, each call throws an error that says so.
+    public init(
+        host: String, transport: (any Transport)? = nil,
+        configure: @Sendable (inout Configuration) -> Void = { _ in }
+    ) {
+        let isBare: Bool = !host.utf8.contains { "/?#@\\".utf8.contains($0) || $0 <= 0x20 }
+        let shown: String = PercentEncoding.literal.encode(host.pieces(separatedBy: "@").last ?? "")
+        let url: URL? =
+            (isBare ? URL(string: "https://\(host)") : nil) ?? URL(string: "not-a-host:\(shown)")
+        self.init(
+            baseURL: url ?? URL(fileURLWithPath: "/"), transport: transport, configure: configure)
+    }
+}
+
+extension SerializerRegistry {
+    /// The built-in serializers, all below priority 0: raw bytes, text and `Void` at -100, Codable
+    /// JSON at -200, multipart at -400 and URL-encoded forms at -500.
+    public static var standard: SerializerRegistry {
+        var registry: SerializerRegistry = SerializerRegistry()
+        registry.register(DataSerializer(), priority: -100)
+        registry.register(TextSerializer(), priority: -100)
+        registry.register(VoidSerializer(), priority: -100)
+        registry.register(JSONSerializer(), priority: -200)
+        registry.register(MultipartSerializer(), priority: -400)
+        registry.register(FormSerializer(), priority: -500)
+        return registry
+    }
+}
+
+#if os(Linux)
+/// The transport that a client uses unless it is given one.
+public typealias PlatformTransport = CurlTransport
+#else
+/// The transport that a client uses unless it is given one.
+public typealias PlatformTransport = URLSessionTransport
+#endif

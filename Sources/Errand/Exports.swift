@@ -1,0 +1,8 @@
+@_exported import ErrandCore
+@_exported import ErrandSerializers
+@_exported import ErrandTransport
+
+// On Linux this would bring in FoundationNetworking, which breaks static linking.
+#if !os(Linux)
+@_exported import ErrandURLSession
+#endif

@@ -1,0 +1,140 @@
+import ErrandCore
+import Foundation
+
+/// An HTTP/1.1 server on a free port of 127.0.0.1 that plays scripted replies and records requests.
+///
+/// Queued replies are played first, in order, and then the handler answers. The server stops when
+/// it is released, so keep it alive for as long as you use its URL.
+public final class LoopbackServer: Sendable {
+    /// Makes the reply to a request, on the connection's thread.
+    public typealias Handler = @Sendable (RecordedRequest) -> ScriptedReply
+
+    /// The server's base URL.
+    public let url: URL
+    private let listener: Listener
+
+    /// Starts a server. By default a request beyond the script gets a 501.
+    public convenience init(
+        _ replies: ScriptedReply..., recordsRequests: Bool = true,
+        handler: @escaping Handler = { _ in .text("No reply is scripted.", status: 501) }
+    ) throws {
+        try self.init(
+            replies, isListening: true, recordsRequests: recordsRequests, handler: handler)
+    }
+
+    /// A server whose port refuses every connection.
+    public static func refusing() throws -> LoopbackServer {
+        try LoopbackServer([], isListening: false, recordsRequests: false) { _ in ScriptedReply() }
+    }
+
+    private init(
+        _ replies: [ScriptedReply], isListening: Bool, recordsRequests: Bool,
+        handler: @escaping Handler
+    ) throws {
+        let (socket, port): (LoopbackSocket, Int) = try LoopbackSocket.bound(listening: isListening)
+        guard let url: URL = URL(string: "http://127.0.0.1:\(port)") else {
+            throw TestKitError(description: "Port \(port) does not make a URL.")
+        }
+        self.url = url
+        listener = Listener(socket: socket, recordsRequests: recordsRequests, handler: handler)
+        enqueue(replies)
+        if isListening { Thread.detachNewThread { [listener] in listener.run() } }
+    }
+
+    deinit {
+        stop()
+    }
+
+    /// The requests that have been read, in order.
+    public var requests: [RecordedRequest] { listener.state.withLock { $0.requests } }
+    /// How many connections have been accepted.
+    public var connectionCount: Int { listener.state.withLock { $0.accepted } }
+    /// How many connections are open.
+    public var openConnectionCount: Int { listener.state.withLock { $0.open.count } }
+    /// How many bytes the system has taken for sending, which shows whether a client is reading.
+    public var bytesWritten: Int { listener.state.withLock { $0.written } }
+
+    /// Adds replies to the script.
+    public func enqueue(_ replies: [ScriptedReply]) {
+        listener.state.withLock { $0.script += replies }
+    }
+
+    /// Waits until `count` requests have been read.
+    public func waitForRequests(_ count: Int) async throws {
+        try await waitUntil("the server has \(count) requests") { requests.count >= count }
+    }
+
+    /// Waits until no connection is open.
+    public func waitForDisconnection() async throws {
+        try await waitUntil("the server's connections are closed") { openConnectionCount == 0 }
+    }
+
+    /// Closes every connection and accepts no more.
+    public func stop() {
+        let open: [LoopbackSocket] = listener.state.withLock { state in
+            state.isStopped = true
+            return Array(state.open.values)
+        }
+        for socket: LoopbackSocket in open + [listener.socket] { socket.shutDown() }
+    }
+}
+
+/// What the server's threads share. It is apart from the server so that they do not keep it alive.
+private struct Listener: Sendable {
+    struct State {
+        var script: ArraySlice<ScriptedReply> = []
+        var requests: [RecordedRequest] = []
+        var open: [Int: LoopbackSocket] = [:]
+        var accepted: Int = 0
+        var written: Int = 0
+        var isStopped: Bool = false
+    }
+
+    let socket: LoopbackSocket
+    let recordsRequests: Bool
+    let handler: LoopbackServer.Handler
+    let state: Locked<State> = Locked(State())
+
+    func run() {
+        while !state.withLock({ $0.isStopped }) {
+            guard let peer: LoopbackSocket = socket.nextConnection() else { continue }
+            let number: Int? = state.withLock { state in
+                if state.isStopped { return nil }
+                state.open[state.accepted] = peer
+                state.accepted += 1
+                return state.accepted - 1
+            }
+            if let number { Thread.detachNewThread { serve(number) } }
+        }
+    }
+
+    private func serve(_ number: Int) {
+        guard let peer: LoopbackSocket = state.withLock({ $0.open[number] }) else { return }
+        defer { state.withLock { $0.open[number] = nil } }
+        var connection: LoopbackConnection = LoopbackConnection(peer, number: number) { count in
+            state.withLock { $0.written += count }
+        }
+        var isFirst: Bool = true
+        while (try? exchange(on: &connection, isFirst: isFirst)) != nil { isFirst = false }
+    }
+
+    private func exchange(on connection: inout LoopbackConnection, isFirst: Bool) throws {
+        // An idle connection must not claim a reply that is meant for another.
+        if !isFirst { try connection.awaitRequest() }
+        var reply: ScriptedReply? = nextReply(actingAt: .request)
+        try connection.apply(reply?.faults[.request])
+        var request: RecordedRequest = try connection.readHead()
+        reply = reply ?? nextReply(actingAt: .requestBody)
+        try connection.apply(reply?.faults[.requestBody])
+        try connection.readBody(into: &request)
+        reply = state.withLock { state in
+            if recordsRequests { state.requests.append(request) }
+            return reply ?? state.script.popFirst()
+        }
+        try connection.play(reply ?? handler(request), withBody: request.method != .head)
+    }
+
+    private func nextReply(actingAt phase: ScriptedReply.Phase) -> ScriptedReply? {
+        state.withLock { $0.script.first?.faults[phase] == nil ? nil : $0.script.popFirst() }
+    }
+}

@@ -1,0 +1,74 @@
+import ErrandCore
+import Foundation
+
+/// A clock that moves only when a test says so. Set it as `configuration.clock`.
+///
+/// It drives deadlines and backoff. The connect and idle limits belong to the transport, and always
+/// use real time.
+public final class TestClock: ClientClock {
+    private struct State {
+        var now: Duration = .zero
+        var timers: TimerQueue = TimerQueue()
+        var sleeps: [Duration] = []
+        var sleepers: Int = 0
+    }
+
+    private let start: Date
+    private let skipsSleeps: Bool
+    private let state: Locked<State> = Locked(State())
+
+    /// Makes a clock. With `skipsSleeps`, each sleep moves the clock on and returns at once.
+    public init(date: Date = Date(timeIntervalSince1970: 1_700_000_000), skipsSleeps: Bool = false)
+    {
+        start = date
+        self.skipsSleeps = skipsSleeps
+    }
+
+    public var now: Duration { state.withLock { $0.now } }
+
+    public var date: Date { start.addingTimeInterval(now.seconds) }
+
+    /// The length of each sleep so far, in order.
+    public var sleeps: [Duration] { state.withLock { $0.sleeps } }
+
+    /// Moves the clock on, and runs what falls due, in order.
+    public func advance(by duration: Duration) {
+        let target: Duration = now + duration.clamped
+        while true {
+            let action: TimerQueue.Action? = state.withLock { state in
+                state.now = max(state.now, min(state.timers.earliest ?? target, target))
+                return state.timers.popFirst(dueBy: target)
+            }
+            guard let action else { return }
+            action()
+        }
+    }
+
+    /// Waits until `count` tasks are asleep on this clock, so that `advance` will wake them.
+    public func waitForSleepers(_ count: Int = 1) async throws {
+        try await waitUntil("\(count) tasks are asleep") { state.withLock { $0.sleepers >= count } }
+    }
+
+    public func schedule(
+        after delay: Duration, _ action: @escaping @Sendable () -> Void
+    ) -> @Sendable () -> Void {
+        let ticket: UInt64 = state.withLock { $0.timers.insert(at: $0.now + delay.clamped, action) }
+        return { [state] in _ = state.withLock { $0.timers.remove(ticket) } }
+    }
+
+    public func sleep(for duration: Duration) async throws {
+        try Task.checkCancellation()
+        state.withLock { $0.sleeps.append(duration) }
+        if skipsSleeps || duration <= .zero { return advance(by: duration) }
+        let alarm: Promise<Void> = Promise()
+        let callOff: @Sendable () -> Void = schedule(after: duration) {
+            alarm.complete(.success(()))
+        }
+        state.withLock { $0.sleepers += 1 }
+        defer {
+            callOff()
+            state.withLock { $0.sleepers -= 1 }
+        }
+        try await alarm.value()
+    }
+}

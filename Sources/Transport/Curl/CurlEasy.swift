@@ -1,0 +1,143 @@
+#if os(Linux)
+import ErrandCore
+import ErrandCurl
+import Foundation
+
+/// A libcurl easy handle, with the memory that libcurl refers to but does not own.
+final class CurlEasy {
+    /// Bodies up to this size are copied into libcurl, which sends them with the head.
+    static let inlineBodyLimit: Int = 64 << 10
+
+    /// With a CA directory as well, which is Debian's default, handshakes are 6 times slower.
+    private static let systemBundle: String? = [
+        "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+    ].first { access($0, R_OK) == 0 }
+
+    let handle: UnsafeMutableRawPointer
+    private var headerList: UnsafeMutableRawPointer?
+    private let errorText: UnsafeMutablePointer<CChar>
+
+    init() throws(ClientError) {
+        guard let handle: UnsafeMutableRawPointer = errand_curl_easy_new() else {
+            throw ClientError(.transport, "libcurl could not make a transfer")
+        }
+        self.handle = handle
+        errorText = .allocate(capacity: ERRAND_CURL_ERROR_SIZE)
+        errorText.initialize(to: 0)
+        errand_curl_set_pointer(handle, .ERRAND_CURLOPT_ERRORBUFFER, errorText)
+    }
+
+    deinit {
+        errand_curl_easy_free(handle)
+        errand_curl_list_free(headerList)
+        errorText.deallocate()
+    }
+
+    /// libcurl's words for a failure.
+    func detail(of code: errand_curl_code) -> String {
+        String(
+            cString: errorText.pointee != 0 ? UnsafePointer(errorText) : errand_curl_describe(code))
+    }
+
+    func configure(
+        for request: HTTPRequest, origin: Origin, settings: TransportSettings
+    ) throws {
+        try set(.ERRAND_CURLOPT_URL, request.url.absoluteString)
+        try set(.ERRAND_CURLOPT_PATH_AS_IS, 1)
+        try set(.ERRAND_CURLOPT_PROXY, "")
+        try set(.ERRAND_CURLOPT_NOSIGNAL, 1)
+        try set(.ERRAND_CURLOPT_TCP_KEEPALIVE, 1)
+        try set(.ERRAND_CURLOPT_HTTP_CONTENT_DECODING, 0)
+        try set(.ERRAND_CURLOPT_BUFFERSIZE, 256 << 10)
+        // The loop keeps this limit. libcurl needs it too, to share it among a host's addresses.
+        let connect: Int64 = settings.timeouts.connect?.milliseconds ?? .max
+        try set(.ERRAND_CURLOPT_CONNECTTIMEOUT_MS, Int(min(max(connect, 1), Int64(Int32.max))))
+        // Without this, cancelling during a DNS look-up blocks the loop. It is new in 7.87.
+        errand_curl_set_long(handle, .ERRAND_CURLOPT_QUICK_EXIT, 1)
+        if origin.isSecure {
+            // Wait to learn whether the server speaks HTTP/2. In the clear that would mean waiting
+            // for the whole first reply.
+            try set(.ERRAND_CURLOPT_PIPEWAIT, 1)
+            try trust(settings.tls.trustRoots)
+        }
+        try setMethodAndBody(of: request)
+        try setHeaders(request.headers)
+    }
+
+    private func trust(_ roots: TrustRoots) throws {
+        switch roots.source {
+        case nil:
+            guard let bundle: String = Self.systemBundle else { return }
+            try set(.ERRAND_CURLOPT_CAINFO, bundle)
+        case .file(let url):
+            try set(.ERRAND_CURLOPT_CAINFO, url.path)
+        case .data(let data):
+            guard !data.isEmpty else { throw ClientError(.tls, "the trust roots are empty") }
+            try set(.ERRAND_CURLOPT_CAINFO, nil)
+            try set(.ERRAND_CURLOPT_CAINFO_BLOB, blob: data)
+        }
+        try set(.ERRAND_CURLOPT_CAPATH, nil)
+    }
+
+    private func setMethodAndBody(of request: HTTPRequest) throws {
+        if request.method == .head { return try set(.ERRAND_CURLOPT_NOBODY, 1) }
+        if request.body.length != 0 || request.method.expectsBody {
+            try set(.ERRAND_CURLOPT_POST, 1)
+            let length: Int64 = request.body.length ?? -1
+            try check(errand_curl_set_offset(handle, .ERRAND_CURLOPT_POSTFIELDSIZE_LARGE, length))
+            if length == 0 {
+                try set(.ERRAND_CURLOPT_COPYPOSTFIELDS, "")
+            } else if let data: Data = request.body.data, data.count <= Self.inlineBodyLimit {
+                try data.withUnsafeBytes {
+                    try check(
+                        errand_curl_set_pointer(
+                            handle, .ERRAND_CURLOPT_COPYPOSTFIELDS, $0.baseAddress))
+                }
+            }
+            // A name with no value removes a header that libcurl would add.
+            for name: String in ["Content-Type", "Expect"] where !request.headers.contains(name) {
+                try appendHeader(name + ":")
+            }
+        } else if request.method == .get {
+            return
+        }
+        try set(.ERRAND_CURLOPT_CUSTOMREQUEST, request.method.rawValue)
+    }
+
+    private func setHeaders(_ headers: HTTPHeaders) throws {
+        for field: HTTPHeaders.Field in headers {
+            // `Name;` is libcurl's spelling of an empty value.
+            let isEmpty: Bool = field.value.utf8.allSatisfy { $0 == 0x20 || (9...13).contains($0) }
+            try appendHeader(isEmpty ? field.name + ";" : field.name + ": " + field.value)
+        }
+        try check(errand_curl_set_pointer(handle, .ERRAND_CURLOPT_HTTPHEADER, headerList))
+    }
+
+    private func appendHeader(_ line: String) throws(ClientError) {
+        guard let list: UnsafeMutableRawPointer = errand_curl_list_append(headerList, line) else {
+            throw ClientError(.transport, "libcurl ran out of memory")
+        }
+        headerList = list
+    }
+
+    func set(_ option: errand_curl_option, _ value: Int) throws(ClientError) {
+        try check(errand_curl_set_long(handle, option, value))
+    }
+
+    func set(_ option: errand_curl_option, _ value: String?) throws(ClientError) {
+        guard let value else { return try check(errand_curl_set_pointer(handle, option, nil)) }
+        try check(value.withCString { errand_curl_set_pointer(handle, option, $0) })
+    }
+
+    func set(_ option: errand_curl_option, blob: Data) throws(ClientError) {
+        try check(
+            blob.withUnsafeBytes { errand_curl_set_blob(handle, option, $0.baseAddress, $0.count) })
+    }
+
+    private func check(_ code: errand_curl_code) throws(ClientError) {
+        guard code == .ERRAND_CURLE_OK else {
+            throw ClientError(.unsupported, "libcurl refused a setting: \(detail(of: code))")
+        }
+    }
+}
+#endif

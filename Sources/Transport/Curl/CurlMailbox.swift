@@ -1,0 +1,56 @@
+#if os(Linux)
+import ErrandCore
+import ErrandCurl
+import Foundation
+
+/// The only way for other threads to reach the loop.
+final class CurlMailbox: Sendable {
+    enum Command: Sendable {
+        case start(CurlTransfer)
+        case resume(CurlTransfer)
+        case end(CurlTransfer, any Error)
+        case stop
+    }
+
+    /// Readable while there may be commands.
+    let descriptor: Int32
+    /// Nil once the loop has ended. A late command would keep its transfer, and so this, alive.
+    private let commands: Locked<[Command]?> = Locked([])
+
+    init() throws(ClientError) {
+        let descriptor: Int32 = eventfd(0, Int32(EFD_CLOEXEC | EFD_NONBLOCK))
+        guard descriptor >= 0 else { throw .system("make an event descriptor") }
+        self.descriptor = descriptor
+    }
+
+    deinit {
+        closeDescriptor(descriptor)
+    }
+
+    func post(_ command: Command) {
+        let isFirst: Bool = commands.withLock { commands in
+            commands?.append(command)
+            return commands?.count == 1
+        }
+        if isFirst { eventfd_write(descriptor, 1) }
+    }
+
+    func takeAll() -> [Command] {
+        var count: eventfd_t = 0
+        eventfd_read(descriptor, &count)
+        return commands.exchange([]) ?? []
+    }
+
+    func close() {
+        _ = commands.exchange(nil)
+    }
+}
+
+extension ClientError {
+    /// The failure of the system call just made, from `errno`.
+    static func system(_ action: String) -> ClientError {
+        let reason: String = String(cString: strerror(errno))
+        return ClientError(.transport, "could not \(action): \(reason)")
+    }
+}
+#endif

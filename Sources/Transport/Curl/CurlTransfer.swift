@@ -1,0 +1,238 @@
+#if os(Linux)
+import ErrandCore
+import ErrandCurl
+import Foundation
+
+/// One request and its reply, between libcurl's callbacks and the tasks that wait on them.
+///
+/// Invariant: the caller's task makes it, and after it is posted only the loop's thread touches
+/// anything but `reply`. The loop keeps it alive for as long as libcurl can call back.
+final class CurlTransfer: @unchecked Sendable {
+    let reply: Promise<HTTPResponse> = Promise()
+    let easy: CurlEasy
+
+    private let origin: Origin
+    private let timeouts: Timeouts
+    private let streamsResponse: Bool
+    private let permit: OriginGate.Permit
+    private let mailbox: CurlMailbox
+    private var loop: CurlLoop?
+    private var parser: HeadParser
+    private var upload: UploadFeed?
+    private var channel: ChunkChannel?
+    private var received: Data = Data()
+    private var hasNews: Bool = false
+    private var failure: ClientError?
+
+    /// Whether the request may have reached the server, and how often libcurl may send it again.
+    private var isSent: Bool = false
+    private var resendsLeft: Int = 0
+    private var isPaused: Bool = false
+    private var lastActivity: Int64 = 0
+
+    init(
+        _ request: HTTPRequest, origin: Origin, settings: TransportSettings,
+        permit: OriginGate.Permit, mailbox: CurlMailbox
+    ) throws {
+        self.origin = origin
+        self.permit = permit
+        self.mailbox = mailbox
+        timeouts = settings.timeouts
+        streamsResponse = request.streamsResponse
+        parser = HeadParser(
+            limit: settings.limits.responseHeadBytes, isHead: request.method == .head)
+        easy = try CurlEasy()
+        try easy.configure(for: request, origin: origin, settings: settings)
+        installCallbacks()
+
+        if request.body.length != 0, request.body.data?.count ?? .max > CurlEasy.inlineBodyLimit {
+            upload = UploadFeed(try request.body.open()) { [self] error in
+                mailbox.post(error.map { .end(self, $0) } ?? .resume(self))
+            }
+        } else if settings.resendsOnStaleConnection, request.isIdempotent {
+            resendsLeft = 1
+        }
+        // Only libcurl's trace tells a refused HTTP/2 stream from a lost one.
+        if origin.isSecure, resendsLeft == 0 {
+            errand_curl_set_long(easy.handle, .ERRAND_CURLOPT_VERBOSE, 1)
+        }
+    }
+
+    private func installCallbacks() {
+        errand_curl_set_callbacks(
+            easy.handle, Unmanaged.passUnretained(self).toOpaque(),
+            { bytes, _, count, context in
+                CurlTransfer.from(context)?.receive(line: .init(start: bytes, count: count)) ?? 0
+            },
+            { bytes, _, count, context in
+                CurlTransfer.from(context)?.receive(body: .init(start: bytes, count: count)) ?? 0
+            },
+            { bytes, size, count, context in
+                CurlTransfer.from(context)?.fill(.init(start: bytes, count: size * count)) ?? 0
+            },
+            { context, _, _, _, _ in
+                let maySend: Bool = CurlTransfer.from(context)?.willSend() ?? false
+                return Int32(maySend ? ERRAND_CURL_PREREQFUNC_OK : ERRAND_CURL_PREREQFUNC_ABORT)
+            },
+            { _, kind, bytes, count, context in
+                guard kind == ERRAND_CURLINFO_TEXT else { return 0 }
+                CurlTransfer.from(context)?.trace(.init(start: bytes, count: count))
+                return 0
+            })
+    }
+
+    private static func from(_ context: UnsafeMutableRawPointer?) -> CurlTransfer? {
+        context.map { Unmanaged<CurlTransfer>.fromOpaque($0).takeUnretainedValue() }
+    }
+
+    // MARK: Callbacks
+
+    /// When a reused connection closes without a reply, libcurl sends the request again, even a
+    /// POST that the server has acted on. This is the one place where that can be stopped.
+    private func willSend() -> Bool {
+        if isSent {
+            guard resendsLeft > 0 else {
+                failure = ClientError(
+                    .connection, "\(origin) closed the connection without a reply")
+                return false
+            }
+            resendsLeft -= 1
+        }
+        isSent = true
+        restartClock()
+        return true
+    }
+
+    /// A refused stream was not processed (RFC 9113 section 8.7), as when a server retires a
+    /// connection. If libcurl ever words this differently, the request just counts as sent.
+    private func trace(_ text: UnsafeRawBufferPointer) {
+        guard text.starts(with: "REFUSED_STREAM, retrying".utf8) else { return }
+        isSent = false
+        restartClock()
+    }
+
+    private func receive(line: UnsafeRawBufferPointer) -> Int {
+        lastActivity = loop?.now ?? 0
+        do {
+            try parser.read(line)
+        } catch {
+            failure = error
+            return 0
+        }
+        if parser.isComplete { noteNews() }
+        return line.count
+    }
+
+    private func receive(body bytes: UnsafeRawBufferPointer) -> Int {
+        lastActivity = loop?.now ?? 0
+        guard parser.isComplete else {
+            failure = ClientError(.invalidResponse, "the reply has a body but no valid head")
+            return 0
+        }
+        if received.count >= 256 << 10 { flush() }
+        if channel?.pauseIfFull() == true {
+            isPaused = true
+            return ERRAND_CURL_WRITEFUNC_PAUSE
+        }
+        received.append(contentsOf: bytes)
+        noteNews()
+        return bytes.count
+    }
+
+    private func fill(_ buffer: UnsafeMutableRawBufferPointer) -> Int {
+        lastActivity = loop?.now ?? 0
+        guard let upload else { return 0 }
+        if let count: Int = upload.take(into: buffer) { return count }
+        isPaused = true
+        return ERRAND_CURL_READFUNC_PAUSE
+    }
+
+    private func noteNews() {
+        if !hasNews { loop?.noteNews(of: self) }
+        hasNews = true
+    }
+
+    // MARK: Calls from the loop
+
+    func begin(on loop: CurlLoop) {
+        self.loop = loop
+        restartClock()
+        upload?.start()
+    }
+
+    func resume() -> errand_curl_code {
+        isPaused = false
+        restartClock()
+        return errand_curl_resume(easy.handle)
+    }
+
+    /// When the current time limit runs out. A pause is our own doing, and has no limit.
+    var expiry: Int64 {
+        guard !isPaused, let limit: Duration = isSent ? timeouts.idle : timeouts.connect else {
+            return .max
+        }
+        return lastActivity + limit.milliseconds + 1
+    }
+
+    var timeoutError: ClientError {
+        ClientError(
+            timeout: isSent ? .idle : .connect,
+            after: (isSent ? timeouts.idle : timeouts.connect) ?? .zero, mayHaveBeenSent: isSent)
+    }
+
+    private func restartClock() {
+        lastActivity = loop?.now ?? 0
+        loop?.sweep(by: expiry)
+    }
+
+    /// Hands over the head, if that has not happened yet, and the bytes so far.
+    func flush() {
+        hasNews = false
+        guard loop != nil, parser.isComplete else { return }
+        let isFirst: Bool = channel == nil
+        let channel: ChunkChannel =
+            channel
+            ?? ChunkChannel(
+                resume: { [self] in mailbox.post(.resume(self)) },
+                abandon: { [self] in mailbox.post(.end(self, CancellationError())) })
+        self.channel = channel
+        if !received.isEmpty { channel.push(received) }
+        received = Data()
+        guard isFirst else { return }
+        if streamsResponse { permit.release() }
+        reply.complete(
+            .success(parser.response(HTTPBody(source: channel, length: parser.bodyLength))))
+    }
+
+    func outcome(of code: errand_curl_code) -> Result<Void, any Error> {
+        if let failure { return .failure(failure) }
+        if code == .ERRAND_CURLE_OPERATION_TIMEDOUT, !isSent { return .failure(timeoutError) }
+        if code != .ERRAND_CURLE_OK {
+            return .failure(easy.error(code, origin: origin, isSent: isSent))
+        }
+        if parser.isComplete { return .success(()) }
+        return .failure(ClientError(.connection, "the reply was cut short in its head"))
+    }
+
+    func finish(_ outcome: Result<Void, any Error>) {
+        let outcome: Result<Void, any Error> = outcome.mapError { error in
+            guard var known: ClientError = error as? ClientError else { return error }
+            known.mayHaveBeenSent = isSent
+            return known
+        }
+        permit.release()
+        switch outcome {
+        case .success where channel == nil:
+            reply.complete(.success(parser.response(HTTPBody(received))))
+        case .failure(let error) where !parser.isComplete:
+            reply.complete(.failure(error))
+        default:
+            flush()
+            channel?.finish(outcome)
+        }
+        upload?.stop()
+        // These refer back to the transfer.
+        (loop, upload, channel) = (nil, nil, nil)
+    }
+}
+#endif

@@ -1,0 +1,96 @@
+#if os(Linux)
+import ErrandCore
+import Foundation
+
+/// Builds the head of a reply from the lines that libcurl reports, which include interim replies
+/// and trailers.
+struct HeadParser {
+    private let limit: Int
+    private let isHead: Bool
+    private var size: Int = 0
+    private var status: Int?
+    private var version: HTTPVersion?
+    private var fields: [HTTPHeaders.Field] = []
+    private(set) var isComplete: Bool = false
+    private(set) var bodyLength: Int64?
+
+    init(limit: Int, isHead: Bool) {
+        self.limit = limit
+        self.isHead = isHead
+    }
+
+    func response(_ body: HTTPBody) -> HTTPResponse {
+        var response: HTTPResponse = HTTPResponse(
+            status: HTTPStatus(status ?? 0), headers: HTTPHeaders(fields), body: body)
+        response.version = version
+        return response
+    }
+
+    mutating func read(_ rawLine: UnsafeRawBufferPointer) throws(ClientError) {
+        // The count runs on through interim replies and trailers, so that neither can be endless.
+        size += rawLine.count
+        guard size <= limit else { throw .tooLarge("the head of the reply", limit: limit) }
+        if isComplete { return }
+        var line: Slice<UnsafeRawBufferPointer> = rawLine[...]
+        while line.last == 0x0A || line.last == 0x0D { line = line.dropLast() }
+
+        guard let status else { return try readStatus(line) }
+        if line.isEmpty {
+            if status >= 200 || status == 101 { return try complete(status) }
+            self.status = nil
+            fields.removeAll()
+        } else if line.contains(where: { $0 == 0 || $0 == 0x0D }) {
+            throw Self.invalid("a header holds a NUL or a bare CR")
+        } else if line.first?.isBlank == true, !fields.isEmpty {
+            // A folded line (RFC 9112 section 5.2).
+            fields[fields.count - 1].value += " " + String(wireBytes: line.trimmingBlanks)
+        } else if let colon: Int = line.firstIndex(of: UInt8(ascii: ":")) {
+            if fields.isEmpty { fields.reserveCapacity(12) }
+            fields.append(
+                HTTPHeaders.Field(
+                    name: String(wireBytes: line[..<colon].trimmingBlanks),
+                    value: String(wireBytes: line[(colon + 1)...].trimmingBlanks)))
+        } else {
+            throw Self.invalid("a header line has no colon")
+        }
+    }
+
+    private mutating func readStatus(_ line: Slice<UnsafeRawBufferPointer>) throws(ClientError) {
+        let name: Slice<UnsafeRawBufferPointer> = line.prefix { !$0.isBlank }
+        let digits: Slice<UnsafeRawBufferPointer> = line.dropFirst(name.count).drop(
+            while: \.isBlank
+        )
+        .prefix { !$0.isBlank }
+        guard name.starts(with: "HTTP/".utf8), digits.count == 3, digits.allSatisfy(\.isDigit),
+            digits.first != UInt8(ascii: "0")
+        else { throw Self.invalid("its status line is malformed") }
+        status = digits.reduce(0) { $0 * 10 + Int($1 & 15) }
+        version = HTTPVersion(String(wireBytes: name))
+    }
+
+    /// Works out the body's length by RFC 9112 section 6.3.
+    private mutating func complete(_ status: Int) throws(ClientError) {
+        let headers: HTTPHeaders = HTTPHeaders(fields)
+        if isHead || status == 204 || status == 304 {
+            bodyLength = 0
+        } else if headers.contains("Transfer-Encoding") {
+            guard
+                headers.tokens(in: "Transfer-Encoding").allSatisfy(
+                    ["chunked", "identity"].contains)
+            else { throw Self.invalid("it uses a transfer coding that was not asked for") }
+        } else if let text: String = headers["Content-Length"] {
+            let lengths: [Int64?] =
+                Int64(text).map { [$0] } ?? headers.tokens(in: "Content-Length").map { Int64($0) }
+            guard let length: Int64 = lengths.first ?? nil, length >= 0,
+                lengths.allSatisfy({ $0 == length })
+            else { throw Self.invalid("its Content-Length is malformed or conflicts with another") }
+            bodyLength = length
+        }
+        isComplete = true
+    }
+
+    private static func invalid(_ reason: String) -> ClientError {
+        ClientError(.invalidResponse, "the reply is not valid HTTP: \(reason)")
+    }
+}
+#endif

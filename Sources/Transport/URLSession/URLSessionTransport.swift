@@ -1,0 +1,90 @@
+import ErrandCore
+import Foundation
+
+#if canImport(FoundationNetworking)
+import FoundationNetworking
+#endif
+
+/// The transport on Apple platforms, with URLSession's own redirects, cookies and cache off.
+///
+/// A body that is neither in memory nor a plain file is written to a temporary file before it is
+/// sent. URLSession does not say when it has connected, so the connect and idle limits apply to the
+/// head of the reply as their sum.
+public final class URLSessionTransport: Transport {
+    private let gate: OriginGate = OriginGate()
+    private let makeConfiguration: @Sendable () -> URLSessionConfiguration
+    /// One for each set of TLS settings, since a session shares its connections among its tasks.
+    private let sessions: Locked<[TLSSettings: (URLSession, SessionDelegate)]> = Locked([:])
+
+    /// Makes a transport. Pass `configuration` for settings such as cellular access.
+    public init(configuration: @escaping @Sendable () -> URLSessionConfiguration = { .ephemeral }) {
+        makeConfiguration = configuration
+    }
+
+    deinit {
+        for (session, _) in sessions.exchange([:]).values { session.finishTasksAndInvalidate() }
+    }
+
+    public func send(
+        _ request: HTTPRequest, settings: TransportSettings
+    ) async throws -> HTTPResponse {
+        let origin: Origin = try request.checkedOrigin()
+        let (session, delegate): (URLSession, SessionDelegate) = try session(for: settings)
+        let permit: OriginGate.Permit = try await gate.enter(
+            origin, limit: settings.limits.requestsPerOrigin)
+        var message: URLRequest = URLRequest(request)
+        // The transfer keeps the time limits, because it knows when a pause is its own doing.
+        message.timeoutInterval = 7 * 86400
+
+        let task: URLSessionTask
+        var spool: SpoolFile?
+        if request.body.data != nil {
+            task = session.dataTask(with: message)
+        } else if let file: URL = request.body.file {
+            try request.body.open().close()
+            task = session.uploadTask(with: message, fromFile: file)
+        } else {
+            let file: SpoolFile = try await SpoolFile(request.body)
+            spool = file
+            task = session.uploadTask(with: message, fromFile: file.url)
+        }
+        let transfer: SessionTransfer = SessionTransfer(
+            task, request: request, origin: origin, settings: settings, permit: permit, spool: spool
+        )
+        delegate.add(transfer, for: task)
+        transfer.start()
+        defer { withExtendedLifetime(self) {} }
+        do {
+            return try await transfer.reply.value()
+        } catch let error as CancellationError {
+            transfer.abort(error)
+            throw error
+        }
+    }
+
+    private func session(for settings: TransportSettings) throws -> (URLSession, SessionDelegate) {
+        if let known: (URLSession, SessionDelegate) = sessions.withLock({ $0[settings.tls] }) {
+            return known
+        }
+        let delegate: SessionDelegate = SessionDelegate(trust: try SessionTrust(settings.tls))
+        let configuration: URLSessionConfiguration = makeConfiguration()
+        configuration.urlCache = nil
+        configuration.requestCachePolicy = .reloadIgnoringLocalCacheData
+        configuration.httpCookieStorage = nil
+        configuration.httpShouldSetCookies = false
+        configuration.urlCredentialStorage = nil
+        // The gate is the limit, and it leaves open streams out.
+        configuration.httpMaximumConnectionsPerHost = 1024
+        return sessions.withLock { sessions in
+            let pair: (URLSession, SessionDelegate) =
+                sessions[settings.tls]
+                ?? (
+                    URLSession(
+                        configuration: configuration, delegate: delegate, delegateQueue: nil),
+                    delegate
+                )
+            sessions[settings.tls] = pair
+            return pair
+        }
+    }
+}
