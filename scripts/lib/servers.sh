@@ -1,0 +1,86 @@
+# Starts real servers on free loopback ports, and stops them when the script exits.
+# Source it from the project's root, after setup.sh. Each server exports its address.
+
+servers=$(mktemp -d)
+server_pids=()
+PATH=$PATH:/usr/sbin
+
+stop_servers() {
+  local pid
+  for pid in ${server_pids[@]+"${server_pids[@]}"}; do kill "$pid" 2>/dev/null || true; done
+  for pid in ${server_pids[@]+"${server_pids[@]}"}; do wait "$pid" 2>/dev/null || true; done
+  rm -rf "$servers"
+}
+trap stop_servers EXIT
+trap 'exit 130' INT TERM
+
+# free_ports N: prints N different ports that are free now.
+free_ports() {
+  python3 -c '
+import socket, sys
+held = [socket.create_server(("127.0.0.1", 0)) for _ in range(int(sys.argv[1]))]
+print(*[each.getsockname()[1] for each in held])' "$1"
+}
+
+# launch NAME PORT COMMAND...: runs a server in the background, and waits until it listens.
+launch() {
+  local name=$1 port=$2
+  shift 2
+  "$@" >"$servers/$name.log" 2>&1 </dev/null &
+  server_pids+=($!)
+  for _ in $(seq 200); do
+    if (exec 3<>"/dev/tcp/127.0.0.1/$port") 2>/dev/null; then
+      echo "Started $name on 127.0.0.1:$port"
+      return
+    fi
+    sleep 0.1
+  done
+  echo "$name did not start:" >&2
+  cat "$servers/$name.log" >&2
+  exit 1
+}
+
+make_authority() {
+  openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj "/CN=$1" \
+    -keyout "$servers/$1.key" -out "$servers/$1.pem" 2>/dev/null
+}
+
+# make_certificate NAME ALT_NAMES DAYS: a certificate signed by the test authority.
+make_certificate() {
+  openssl req -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj "/CN=$1" \
+    -keyout "$servers/$1.key" 2>/dev/null |
+    openssl x509 -req -CA "$servers/ca.pem" -CAkey "$servers/ca.key" -set_serial "$RANDOM" \
+      -days "$3" -extfile <(echo "subjectAltName=$2") -out "$servers/$1.pem" 2>/dev/null
+}
+
+start_httpbin() {
+  need python3 python3-httpbin gunicorn
+  httpbin_port=$(free_ports 1)
+  launch httpbin "$httpbin_port" /usr/bin/gunicorn --bind "127.0.0.1:$httpbin_port" --threads 8 \
+    --graceful-timeout 1 httpbin:app
+  export ERRAND_HTTPBIN="http://127.0.0.1:$httpbin_port"
+}
+
+# Serves $servers/www. If httpbin runs, it is behind /httpbin/.
+start_nginx() {
+  need python3 openssl nginx-light
+  make_authority ca
+  make_authority other-ca
+  make_certificate server DNS:localhost,IP:127.0.0.1 2
+  make_certificate wrong-name DNS:elsewhere.invalid 2
+  make_certificate expired DNS:localhost,IP:127.0.0.1 -1
+  mkdir "$servers/www"
+  local plain http2 http1 wrong_name expired
+  read -r plain http2 http1 wrong_name expired < <(free_ports 5)
+  sed -e "s|@DIR@|$servers|g; s|@USER@|$(id -un) $(id -gn)|; s|@HTTPBIN@|${httpbin_port:-$plain}|" \
+    -e "s|@PLAIN@|$plain|; s|@HTTP2@|$http2|; s|@HTTP1@|$http1|" \
+    -e "s|@WRONG_NAME@|$wrong_name|; s|@EXPIRED@|$expired|" \
+    scripts/lib/nginx.conf >"$servers/nginx.conf"
+  launch nginx "$http2" nginx -p "$servers" -c "$servers/nginx.conf" -e stderr
+  export ERRAND_SERVER_FILES="$servers"
+  export ERRAND_NGINX_PLAIN="http://127.0.0.1:$plain"
+  export ERRAND_NGINX_HTTP2="https://127.0.0.1:$http2"
+  export ERRAND_NGINX_HTTP1="https://127.0.0.1:$http1"
+  export ERRAND_NGINX_WRONG_NAME="https://127.0.0.1:$wrong_name"
+  export ERRAND_NGINX_EXPIRED="https://127.0.0.1:$expired"
+}
