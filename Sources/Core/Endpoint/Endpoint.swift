@@ -77,6 +77,11 @@ public struct EndpointLabel: Hashable, Sendable {
             url.path(percentEncoded: true)
         }
     }
+
+    /// The same label without the query, which may hold a secret.
+    var redacted: EndpointLabel {
+        EndpointLabel(method: method, target: .template(template), givenName: givenName)
+    }
 }
 
 /// All of an endpoint but its result type. Every way to declare an endpoint fills one of these.

@@ -30,6 +30,8 @@ public struct ClientError: Error {
     /// The wait that the reply's `Retry-After` asks for.
     public internal(set) var retryAfter: Duration?
 
+    /// The call that filled in the details above.
+    var call: ObjectIdentifier?
     var serializers: SerializerRegistry = SerializerRegistry()
     var context: SerializerContext = SerializerContext()
 

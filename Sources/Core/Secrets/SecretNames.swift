@@ -98,7 +98,7 @@ extension SecretNames {
     package func redact(_ request: HTTPRequest) -> HTTPRequest {
         var copy: HTTPRequest = HTTPRequest(
             request.method, url: redact(request.url), headers: redact(request.headers))
-        copy.endpoint = request.endpoint
+        copy.endpoint = request.endpoint?.redacted
         copy.streamsResponse = request.streamsResponse
         return copy
     }

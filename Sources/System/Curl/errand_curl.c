@@ -3,6 +3,10 @@
 
 #ifdef __linux__
 
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
 // The ABI check compiles this file with the real header in place of these declarations.
 #ifndef CURLINC_CURL_H
 struct curl_slist;
@@ -29,8 +33,28 @@ int curl_multi_remove_handle(void *multi, void *easy);
 int curl_multi_socket_action(void *multi, int socket, int events, int *running);
 struct CURLMsg *curl_multi_info_read(void *multi, int *remaining);
 
+static atomic_int busy_loops;
+static atomic_int is_exiting;
+
+void errand_curl_enter(void) {
+    busy_loops++;
+    if (!is_exiting) return;
+    busy_loops--;
+    for (;;) pause();
+}
+
+void errand_curl_leave(void) { busy_loops--; }
+
+// The wait is bounded, because a forked child inherits the count but not the threads.
+static void park_loops(void) {
+    is_exiting = 1;
+    for (int tries = 0; busy_loops > 0 && tries < 2000; tries++) usleep(1000);
+}
+
 unsigned errand_curl_start(void) {
     if (curl_global_init(ERRAND_CURL_GLOBAL_DEFAULT) != ERRAND_CURLE_OK) return 0;
+    // Registered after OpenSSL's handler, so it runs before it.
+    atexit(park_loops);
     return curl_version_info(ERRAND_CURLVERSION_FIRST)->version_num;
 }
 

@@ -71,6 +71,7 @@ final class CurlLoop: @unchecked Sendable {
         sigaddset(&signals, SIGPIPE)
         pthread_sigmask(SIG_BLOCK, &signals, nil)
 
+        errand_curl_enter()
         multi = errand_curl_multi_new(
             Unmanaged.passUnretained(self).toOpaque(),
             { _, socket, what, context, _ in
@@ -87,7 +88,9 @@ final class CurlLoop: @unchecked Sendable {
         while !isStopping || !transfers.isEmpty {
             let wake: Int64 = min(curlTimer, nextSweep)
             let timeout: Int32 = wake == .max ? -1 : Int32(clamping: max(wake - now, 0))
+            errand_curl_leave()
             let count: Int32 = epoll_wait(poller, &events, Int32(events.count), timeout)
+            errand_curl_enter()
             readClock()
             for event: epoll_event in events.prefix(Int(max(count, 0))) { handle(event) }
             if curlTimer <= now {
@@ -97,6 +100,7 @@ final class CurlLoop: @unchecked Sendable {
             if nextSweep <= now { sweep() }
         }
         errand_curl_multi_free(multi)
+        errand_curl_leave()
         mailbox.close()
     }
 
@@ -183,6 +187,12 @@ final class CurlLoop: @unchecked Sendable {
     /// Asks for `flush` once libcurl returns.
     func noteNews(of transfer: CurlTransfer) {
         withNews.append(transfer)
+    }
+
+    func retire(_ connection: ConnectionID, after lastStream: Int) {
+        for transfer: CurlTransfer in transfers.values {
+            transfer.noteRetirement(of: connection, after: lastStream)
+        }
     }
 
     /// Makes sure that time limits are looked at no later than `time`.

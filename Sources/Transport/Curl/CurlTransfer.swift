@@ -27,6 +27,8 @@ final class CurlTransfer: @unchecked Sendable {
     /// Whether the request may have reached the server, and how often libcurl may send it again.
     private var isSent: Bool = false
     private var resendsLeft: Int = 0
+    private var connection: ConnectionID?
+    private var stream: Int?
     private var isPaused: Bool = false
     private var lastActivity: Int64 = 0
 
@@ -53,9 +55,7 @@ final class CurlTransfer: @unchecked Sendable {
             resendsLeft = 1
         }
         // Only libcurl's trace tells a refused HTTP/2 stream from a lost one.
-        if origin.isSecure, resendsLeft == 0 {
-            errand_curl_set_long(easy.handle, .ERRAND_CURLOPT_VERBOSE, 1)
-        }
+        if origin.isSecure { errand_curl_set_long(easy.handle, .ERRAND_CURLOPT_VERBOSE, 1) }
     }
 
     private func installCallbacks() {
@@ -70,8 +70,10 @@ final class CurlTransfer: @unchecked Sendable {
             { bytes, size, count, context in
                 CurlTransfer.from(context)?.fill(.init(start: bytes, count: size * count)) ?? 0
             },
-            { context, _, _, _, _ in
-                let maySend: Bool = CurlTransfer.from(context)?.willSend() ?? false
+            { context, remote, _, remotePort, localPort in
+                let connection: ConnectionID = ConnectionID(
+                    remote: remote.map { String(cString: $0) }, ports: [remotePort, localPort])
+                let maySend: Bool = CurlTransfer.from(context)?.willSend(on: connection) ?? false
                 return Int32(maySend ? ERRAND_CURL_PREREQFUNC_OK : ERRAND_CURL_PREREQFUNC_ABORT)
             },
             { _, kind, bytes, count, context in
@@ -89,7 +91,7 @@ final class CurlTransfer: @unchecked Sendable {
 
     /// When a reused connection closes without a reply, libcurl sends the request again, even a
     /// POST that the server has acted on. This is the one place where that can be stopped.
-    private func willSend() -> Bool {
+    private func willSend(on connection: ConnectionID) -> Bool {
         if isSent {
             guard resendsLeft > 0 else {
                 failure = ClientError(
@@ -98,15 +100,28 @@ final class CurlTransfer: @unchecked Sendable {
             }
             resendsLeft -= 1
         }
-        isSent = true
+        (isSent, self.connection, stream) = (true, connection, nil)
         restartClock()
         return true
     }
 
-    /// A refused stream was not processed (RFC 9113 section 8.7), as when a server retires a
-    /// connection. If libcurl ever words this differently, the request just counts as sent.
     private func trace(_ text: UnsafeRawBufferPointer) {
-        guard text.starts(with: "REFUSED_STREAM, retrying".utf8) else { return }
+        switch HTTP2Trace(text) {
+        case .opened(let number): stream = number
+        case .refused: markUnsent()
+        case .goAway(let lastStream):
+            if let connection { loop?.retire(connection, after: lastStream) }
+        case nil: break
+        }
+    }
+
+    /// A server has not acted on the streams after the last one that its GOAWAY names.
+    func noteRetirement(of retired: ConnectionID, after lastStream: Int) {
+        if connection == retired, let stream, stream > lastStream { markUnsent() }
+    }
+
+    private func markUnsent() {
+        guard !parser.isComplete else { return }
         isSent = false
         restartClock()
     }

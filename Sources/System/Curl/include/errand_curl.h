@@ -117,6 +117,11 @@ typedef int (*errand_curl_timer_callback)(void *multi, long milliseconds, void *
 
 // Initializes libcurl, and returns its version as 0xXXYYZZ, or 0 if that fails.
 unsigned errand_curl_start(void);
+// A loop's thread brackets its work with these. When the process exits, OpenSSL frees its global
+// state under any thread that still uses it, so `exit` first waits for each loop to leave, and
+// `enter` does not return from then on.
+void errand_curl_enter(void);
+void errand_curl_leave(void);
 const char *errand_curl_describe(errand_curl_code code);
 
 void *errand_curl_easy_new(void);
