@@ -42,6 +42,8 @@ let package: Package = Package(
         .target(name: "ErrandTesting", dependencies: ["ErrandCore"], path: "Sources/Testing"),
         .executableTarget(
             name: "errand-demo", dependencies: ["Errand", "ErrandTesting"], path: "Examples/Demo"),
+        .testTarget(
+            name: "ErrandTests", dependencies: ["Errand", "ErrandTesting", "ErrandURLSession"]),
         .testTarget(name: "JSONTests", dependencies: ["ErrandSerializers"]),
     ],
     swiftLanguageModes: [.v6]

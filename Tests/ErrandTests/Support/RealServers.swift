@@ -1,0 +1,36 @@
+import Errand
+import Foundation
+import Testing
+
+/// The servers that `scripts/test` starts.
+enum RealServers {
+    static let environment = ProcessInfo.processInfo.environment
+
+    static func address(_ name: String) -> URL { url(environment["ERRAND_\(name)"]!) }
+
+    static func file(_ name: String) -> URL {
+        URL(fileURLWithPath: environment["ERRAND_SERVER_FILES"]!).appending(path: name)
+    }
+
+    /// Puts a file where nginx serves it, and returns its name.
+    static func publish(_ data: Data) throws -> String {
+        let name = UUID().uuidString
+        try data.write(to: file("www/\(name)"))
+        return name
+    }
+
+    static func nginx(_ name: String = "HTTP2", _ configure: Configure = { _ in }) -> Client {
+        .test(address("NGINX_\(name)")) {
+            $0.tls.trustRoots = .file(file("ca.pem"))
+            configure(&$0)
+        }
+    }
+}
+
+extension Trait where Self == ConditionTrait {
+    static var realServers: ConditionTrait {
+        .enabled(
+            if: RealServers.environment["ERRAND_SERVER_FILES"] != nil,
+            "This needs nginx and httpbin, which scripts/test starts.")
+    }
+}

@@ -1,0 +1,118 @@
+#if os(Linux)
+import Errand
+import ErrandTesting
+import Foundation
+import Testing
+
+@Suite(.realServers) struct NginxTests {
+    @Test func concurrentCallsShareOneHTTP2Connection() async throws {
+        let client = RealServers.nginx()
+        let calls = (0..<64).map { _ in
+            Task { try await client.response(for: Endpoint<String>.get("connection")) }
+        }
+        var connections: Set<String> = []
+        for call in calls {
+            #expect(try await call.value.version == .http2)
+            connections.insert(try await call.value.value)
+        }
+        #expect(connections.count == 1)
+    }
+
+    /// nginx retires a connection after 1,000 requests, and refuses the streams past that.
+    @Test func postsSurviveTheRetirementOfAConnection() async throws {
+        let client = RealServers.nginx { $0.retry = .never }
+        let calls = (0..<1500).map { _ in
+            Task { try await client.send(Endpoint<String>.post("connection")) }
+        }
+        var connections: Set<String> = []
+        for call in calls { connections.insert(try await call.value) }
+        #expect(connections.count > 1)
+    }
+
+    @Test func exitingInTheMiddleOfHandshakesDoesNotCrash() async {
+        for _ in 0..<5 {
+            await #expect(processExitsWith: .success) {
+                let client = RealServers.nginx("HTTP1")
+                let calls = (0..<60).map { _ in
+                    Task { try await client.send(Endpoint<Void>.get("connection")) }
+                }
+                try await calls[0].value
+                exit(0)
+            }
+        }
+    }
+
+    @Test(arguments: ["HTTP1", "HTTP2", "PLAIN"]) func bodiesStreamBothWays(server: String)
+        async throws
+    {
+        let client = RealServers.nginx(server)
+        let data = Data.noise(20_000_000)
+        let path = "put/\(UUID().uuidString)"
+        try await client.send(
+            Endpoint<Void>(.put, path).body(HTTPBody.oneShot([data.prefix(5), data.dropFirst(5)])))
+        for prefix in ["", "gzip/"] {
+            let copy = try await client.stream(Endpoint<Void>.get(prefix + path)) { response in
+                #expect(response.version == (server == "HTTP2" ? .http2 : .http1))
+                // While this stream is paused, its siblings must go on.
+                try await Task.sleep(for: .milliseconds(300))
+                try await client.send(Endpoint<Void>.get("connection"))
+                return try await response.body.collect(upTo: .max)
+            }
+            let isIntact = copy == data
+            #expect(isIntact)
+        }
+    }
+
+    @Test func leavingOneStreamSparesItsSiblings() async throws {
+        let client = RealServers.nginx()
+        let name = try RealServers.publish(.noise(60_000_000))
+        let before = try await client.send(Endpoint<String>.get("connection"))
+        try await client.stream(Endpoint<Void>.get(name)) { _ in }
+        #expect(try await client.send(Endpoint<String>.get("connection")) == before)
+    }
+
+    @Test(arguments: [("WRONG_NAME", "subject name"), ("EXPIRED", "expired")])
+    func aBadCertificateNamesItsFault(server: String, words: String) async throws {
+        let error = try await clientError {
+            try await RealServers.nginx(server).send(Endpoint<Void>.get())
+        }
+        #expect(
+            error.kind == .tls && error.message.contains(words) && error.attempts == 1, "\(error)")
+    }
+
+    @Test(arguments: ["HTTP1", "HTTP2"]) func aConnectionIsNotReusedUnderOtherTrust(server: String)
+        async throws
+    {
+        let client = RealServers.nginx(server)
+        let endpoint = Endpoint<Void>.get("connection")
+        let trusted = [
+            TrustRoots.file(RealServers.file("ca.pem")),
+            .pem(try Data(contentsOf: RealServers.file("ca.pem"))),
+        ]
+        let untrusted = [
+            TrustRoots.system, .file(RealServers.file("other-ca.pem")),
+            .file(RealServers.file("absent.pem")),
+            .pem(try Data(contentsOf: RealServers.file("other-ca.pem"))), .pem(Data("junk")),
+            .pem(Data()),
+        ]
+        for good in trusted {
+            for bad in untrusted {
+                await client.update { $0.tls.trustRoots = good }
+                try await client.send(endpoint)
+                await client.update { $0.tls.trustRoots = bad }
+                #expect(try await clientError { try await client.send(endpoint) }.kind == .tls)
+            }
+        }
+    }
+
+    @Test func aDowngradeNeedsPermission() async throws {
+        let client = RealServers.nginx()
+        let endpoint = Endpoint<Void>.get("downgrade")
+        #expect(try await clientError { try await client.send(endpoint) }.kind == .redirect)
+        #expect(
+            try await client.response(
+                for: endpoint.redirects(RedirectPolicy(allowsDowngrade: true))
+            ).url.scheme == "http")
+    }
+}
+#endif
