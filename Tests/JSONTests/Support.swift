@@ -98,9 +98,15 @@ struct SeededRandom: RandomNumberGenerator {
 
 /// Runs `body` on a thread with a stack of 512 KiB, the size that Apple platforms give tasks.
 func onSmallStack<Value: Sendable>(_ body: @escaping @Sendable () -> Value) async -> Value {
+    await onStack(kibibytes: 512, body)
+}
+
+func onStack<Value: Sendable>(kibibytes: Int, _ body: @escaping @Sendable () -> Value) async
+    -> Value
+{
     await withCheckedContinuation { continuation in
         let thread = Thread { continuation.resume(returning: body()) }
-        thread.stackSize = 512 << 10
+        thread.stackSize = kibibytes << 10
         thread.start()
     }
 }

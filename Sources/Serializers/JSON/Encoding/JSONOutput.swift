@@ -59,6 +59,9 @@ package final class JSONOutput {
     @exclusivity(unchecked) var holes: [JSONHole] = []
     @exclusivity(unchecked) var reusableHoles: [JSONHole.Name: JSONHole] = [:]
 
+    /// The objects that reflection is in the middle of writing.
+    @exclusivity(unchecked) package var ancestors: [UnsafeRawPointer] = []
+
     /// The hole that this output will fill, while there is one.
     unowned(unsafe) var hole: JSONHole?
 

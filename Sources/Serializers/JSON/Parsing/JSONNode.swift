@@ -11,6 +11,8 @@ package struct JSONNode {
     @inline(__always) var kind: JSONToken.Kind { document.tokens[index].kind }
 
     package var isNull: Bool { kind == .null }
+    package var isArray: Bool { kind == .array }
+    package var isObject: Bool { kind == .object }
 
     package var codingPath: [any CodingKey] { document.path(to: index) }
 
@@ -56,6 +58,18 @@ package struct JSONNode {
     @inline(__always)
     package func member(_ key: JSONKey) -> JSONNode? {
         memberIndex(key).map { node(at: $0) }
+    }
+
+    /// The value that `keys` lead to through nested objects. They are spelled as on the wire.
+    package func descendant(at keys: [String]) throws -> JSONNode {
+        try keys.reduce(self) { (node: JSONNode, name: String) throws -> JSONNode in
+            try node.requireObject(for: [String: Any].self)
+            let key: JSONKey = document.context.caches.keys.key(for: name, converted: false)
+            guard let member: JSONNode = node.member(key) else {
+                throw node.missing(VerbatimKey(stringValue: name))
+            }
+            return member
+        }
     }
 
     /// Models mostly ask in the order of the text, so the key after the last match is tried first.

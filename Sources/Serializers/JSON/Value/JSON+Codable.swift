@@ -29,9 +29,10 @@ extension JSON: Codable {
             self.init(value)
         } else if let value: String = try? container.decode(String.self) {
             self.init(value)
-        } else if let value: Int64 = try? container.decode(Int64.self) {
-            self.init(value)
         } else if let value: Decimal = try? container.decode(Decimal.self) {
+            // Before the integers, which Foundation reads by rounding a long fraction away.
+            self.init(value)
+        } else if let value: Int64 = try? container.decode(Int64.self) {
             self.init(value)
         } else {
             self.init(try container.decode(Double.self))

@@ -1,0 +1,47 @@
+import Foundation
+
+/// A number that an API sends in a string, such as an identifier or a price.
+///
+/// It reads `"12.50"` as well as `12.50`, by JSON's rules for numbers, and writes a string.
+public struct NumberString<Value: Numeric & Codable>: Equatable {
+    /// The number.
+    public var value: Value
+
+    /// Wraps a number.
+    public init(_ value: Value) {
+        self.value = value
+    }
+}
+
+extension NumberString: Sendable where Value: Sendable {}
+extension NumberString: Hashable where Value: Hashable {}
+
+extension NumberString: Codable {
+    public init(from decoder: any Decoder) throws {
+        let container: any SingleValueDecodingContainer = try decoder.singleValueContainer()
+        guard let text: String = try? container.decode(String.self) else {
+            value = try container.decode(Value.self)
+            return
+        }
+        // A zero byte would make the text look like UTF-16.
+        guard !text.utf8.contains(0),
+            let number: Value = try? JSONCoder().decode(Value.self, from: Data(text.utf8))
+        else {
+            throw DecodingError.dataCorruptedError(
+                in: container,
+                debugDescription: "The string is not a JSON number that fits in \(Value.self).")
+        }
+        value = number
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        guard let text: Data = try? JSONCoder().encode(value) else {
+            throw EncodingError.invalidValue(
+                value,
+                EncodingError.Context(
+                    codingPath: encoder.codingPath, debugDescription: "The number is not finite."))
+        }
+        var container: any SingleValueEncodingContainer = encoder.singleValueContainer()
+        try container.encode(String(decoding: text, as: UTF8.self))
+    }
+}
