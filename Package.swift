@@ -7,7 +7,7 @@ let package: Package = Package(
     products: [
         .library(
             name: "Errand",
-            targets: ["Errand", "ErrandCore", "ErrandSerializers", "ErrandTransport"]),
+            targets: ["Errand", "ErrandCore", "ErrandSerializers", "ErrandReflection", "ErrandTransport"]),
         .library(name: "ErrandURLSession", targets: ["ErrandURLSession"]),
         .library(name: "ErrandTesting", targets: ["ErrandTesting"]),
     ],
@@ -21,6 +21,9 @@ let package: Package = Package(
         .target(
             name: "ErrandSerializers", dependencies: ["ErrandCore"], path: "Sources/Serializers"),
         .target(
+            name: "ErrandReflection", dependencies: ["ErrandCore", "ErrandSerializers"],
+            path: "Sources/Reflection"),
+        .target(
             name: "ErrandTransport",
             dependencies: [
                 "ErrandCore", .target(name: "ErrandCurl", condition: .when(platforms: [.linux])),
@@ -32,7 +35,7 @@ let package: Package = Package(
         .target(
             name: "Errand",
             dependencies: [
-                "ErrandCore", "ErrandSerializers", "ErrandTransport",
+                "ErrandCore", "ErrandSerializers", "ErrandReflection", "ErrandTransport",
                 .target(
                     name: "ErrandURLSession",
                     condition: .when(platforms: [
@@ -44,7 +47,8 @@ let package: Package = Package(
             name: "errand-demo", dependencies: ["Errand", "ErrandTesting"], path: "Examples/Demo"),
         .testTarget(
             name: "ErrandTests", dependencies: ["Errand", "ErrandTesting", "ErrandURLSession"]),
-        .testTarget(name: "JSONTests", dependencies: ["ErrandSerializers"]),
+        .testTarget(name: "JSONTests", dependencies: ["Errand", "ErrandTesting"]),
+        .testTarget(name: "ReflectionTests", dependencies: ["Errand", "ErrandTesting"]),
     ],
     swiftLanguageModes: [.v6]
 )

@@ -5,6 +5,7 @@ import Foundation
 struct Contract {
     static func main() async throws {
         try await runCalls()
+        try await runModels()
         print("The contract's code works.")
     }
 }

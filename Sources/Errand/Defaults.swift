@@ -31,13 +31,14 @@ extension Client {
 
 extension SerializerRegistry {
     /// The built-in serializers, all below priority 0: raw bytes, text and `Void` at -100, Codable
-    /// JSON at -200, multipart at -400 and URL-encoded forms at -500.
+    /// JSON at -200, reflection at -300, multipart at -400 and URL-encoded forms at -500.
     public static var standard: SerializerRegistry {
         var registry: SerializerRegistry = SerializerRegistry()
         registry.register(DataSerializer(), priority: -100)
         registry.register(TextSerializer(), priority: -100)
         registry.register(VoidSerializer(), priority: -100)
         registry.register(JSONSerializer(), priority: -200)
+        registry.register(ReflectionSerializer(), priority: -300)
         registry.register(MultipartSerializer(), priority: -400)
         registry.register(FormSerializer(), priority: -500)
         return registry

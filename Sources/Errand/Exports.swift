@@ -1,4 +1,5 @@
 @_exported import ErrandCore
+@_exported import ErrandReflection
 @_exported import ErrandSerializers
 @_exported import ErrandTransport
 

@@ -6,11 +6,18 @@ import Foundation
 /// It reads a reply whatever its label, because servers often label JSON wrongly or not at all.
 /// When an endpoint asks for JSON, its fields go out as one object.
 public struct JSONSerializer: InboundSerializer, OutboundSerializer {
-    private let coder: JSONCoder?
+    private var coder: JSONCoder?
+    private var foundation: (decoder: JSONDecoder, encoder: JSONEncoder)?
 
     /// Makes a serializer that follows each call's key and date styles, or always uses `coder`.
     public init(coder: JSONCoder? = nil) {
         self.coder = coder
+    }
+
+    /// Makes a serializer that uses Foundation's coders, with their own strategies. Register it at
+    /// a priority such as -150, so that `Data` and `String` still mean the raw body.
+    public init(decoder: JSONDecoder, encoder: JSONEncoder) {
+        foundation = (decoder, encoder)
     }
 
     public var format: BodyFormat { .json }
@@ -21,32 +28,37 @@ public struct JSONSerializer: InboundSerializer, OutboundSerializer {
         _ type: Value.Type, from data: Data, head: HTTPResponse.Head, context: SerializerContext
     ) throws -> Value {
         let decodable: any Decodable.Type = try cast(type)
-        let value: any Decodable = try coder(for: context).decode(decodable, from: data)
+        let coder: JSONCoder = coder(for: context)
+        let value: any Decodable
+        if let decoder: JSONDecoder = foundation?.decoder {
+            let text: Data =
+                context.envelope.isEmpty
+                ? data : try coder.encode(JSON(coder.parse(data).descendant(at: context.envelope)))
+            value = try decoder.decode(decodable, from: text)
+        } else {
+            value = try coder.parse(data).descendant(at: context.envelope).decode(decodable)
+        }
         return try cast(value)
     }
 
     public func canEncode(_ arguments: [BodyArgument], context: SerializerContext) -> Bool {
-        if let value: any Sendable = arguments.soleValue { return value is any Encodable }
+        if let value: any Sendable = arguments.jsonValue { return value is any Encodable }
         return context.format == .json && arguments.allSatisfy(\.isEncodableField)
     }
 
     public func encode(
         _ arguments: [BodyArgument], into request: inout HTTPRequest, context: SerializerContext
     ) throws {
-        let value: any Encodable = try cast(arguments.soleValue ?? FieldObject(fields: arguments))
-        request.setJSON(try coder(for: context).encode(value))
+        let coder: JSONCoder = coder(for: context)
+        let value: any Sendable = arguments.jsonValue ?? FieldObject(fields: arguments)
+        try request.setJSON(value, changedFrom: arguments.original, coder: coder) {
+            let encodable: any Encodable = try cast($0)
+            return try foundation?.encoder.encode(encodable) ?? coder.encode(encodable)
+        }
     }
 
     private func coder(for context: SerializerContext) -> JSONCoder {
         coder ?? JSONCoder(keys: context.keys, dates: context.dates)
-    }
-}
-
-extension HTTPRequest {
-    /// Keeps a JSON type that the client has set, such as `application/vnd.api+json`.
-    package mutating func setJSON(_ data: Data) {
-        body = HTTPBody(data)
-        if headers.mediaType?.isJSON != true { headers["Content-Type"] = MediaType.json.essence }
     }
 }
 

@@ -38,7 +38,7 @@ package struct Reply: Sendable {
     let data: Data
     let attempts: Int
     let serializers: SerializerRegistry
-    let context: SerializerContext
+    var context: SerializerContext
 
     func decode<Value>(_ type: Value.Type) throws -> Value {
         try serializers.decode(type, from: data, head: response.head, context: context)

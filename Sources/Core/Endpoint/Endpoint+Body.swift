@@ -4,8 +4,14 @@ extension Endpoint {
     /// Sends `value` as the body, in the first format that takes it. Nil sends no body.
     ///
     /// `Data`, `String` and ``HTTPBody`` go out as they are, and an `Encodable` value as JSON.
+    @_disfavoredOverload
     public func body<Value: Sendable>(_ value: Value?) -> Endpoint {
         value.map { argument(BodyArgument(kind: .value, value: $0)) } ?? self
+    }
+
+    /// Sends a model as it is now, although it may be a class that changes later. Nil sends no body.
+    public func body<Value: DeepCopyable>(_ model: Value?) -> Endpoint {
+        model.map { argument(BodyArgument(kind: .value, snapshotOf: $0)) } ?? self
     }
 
     /// Adds a form field. Fields go out as multipart unless ``format(_:)`` says otherwise.

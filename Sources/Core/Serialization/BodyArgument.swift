@@ -14,6 +14,8 @@ public struct BodyArgument: Sendable {
 
         /// The whole body.
         public static let value: Kind = Kind(rawValue: "value")
+        /// What the whole body was before a change, of which only the difference is to be sent.
+        public static let original: Kind = Kind(rawValue: "original")
         /// A named field, whose value is `Encodable`.
         public static let field: Kind = Kind(rawValue: "field")
         /// A named part, whose value is a ``BodyPart``.
@@ -26,12 +28,24 @@ public struct BodyArgument: Sendable {
     public let name: String?
     /// The value.
     public let value: any Sendable
+    /// Why the value could not be copied. The call throws it, since making an endpoint cannot.
+    private(set) var failure: (any Error)?
 
     /// Makes an argument.
     public init(kind: Kind, name: String? = nil, value: any Sendable) {
         self.kind = kind
         self.name = name
         self.value = value
+    }
+
+    /// Makes an argument from a deep copy of a model, so that later changes to it are not sent.
+    public init(kind: Kind, name: String? = nil, snapshotOf model: some DeepCopyable) {
+        do {
+            self.init(kind: kind, name: name, value: try model.snapshot())
+        } catch {
+            self.init(kind: kind, name: name, value: ())
+            failure = error
+        }
     }
 }
 

@@ -76,6 +76,9 @@ public struct SerializerContext: Sendable {
     public var arrays: ArrayStyle = .repeated
     /// The format that the endpoint asked for, if it did.
     public var format: BodyFormat?
+    /// The keys that lead from the root of a JSON reply to the value to decode. When there are any,
+    /// the type to decode may be an optional.
+    public var envelope: [String] = []
     /// The call's typed options.
     public var options: CallOptions = CallOptions()
 

@@ -34,6 +34,9 @@ public struct SerializerRegistry: Sendable {
     public func encode(
         _ arguments: [BodyArgument], into request: inout HTTPRequest, context: SerializerContext
     ) throws {
+        if let failure: any Error = arguments.lazy.compactMap(\.failure).first {
+            throw ClientError.wrapping(failure, as: .encoding, "could not copy the body")
+        }
         for serializer: any OutboundSerializer in outbound
         where serializer.format == context.format ?? serializer.format
             && serializer.canEncode(arguments, context: context)
@@ -53,7 +56,9 @@ public struct SerializerRegistry: Sendable {
     public func decode<Value>(
         _ type: Value.Type, from data: Data, head: HTTPResponse.Head, context: SerializerContext
     ) throws -> Value {
-        if let optional: any OptionalValue.Type = type as? any OptionalValue.Type,
+        // Only the serializer can see a null inside an envelope, so it gets the optional itself.
+        if context.envelope.isEmpty || data.isEmpty,
+            let optional: any OptionalValue.Type = type as? any OptionalValue.Type,
             let value: Value = try optional.decode(from: data, head, context, with: self) as? Value
         {
             return value

@@ -1,0 +1,31 @@
+extension Endpoint {
+    /// Decodes the value inside a JSON envelope: `unwrapping("data", "user")` reads the user in
+    /// `{"data": {"user": …}}`.
+    ///
+    /// The keys are spelled as on the wire. A null value is nil for an optional result, and a
+    /// missing key is an error. Checks of the body, and error bodies, still see the whole reply.
+    public func unwrapping(_ keys: String...) -> Endpoint {
+        guard decodedType != Void.self else { return self }
+        return Endpoint(blueprint, decodedType: decodedType) { [decode] (reply: Reply) in
+            var reply: Reply = reply
+            reply.context.format = .json
+            // A later modifier runs first, and its keys lie deeper.
+            reply.context.envelope = keys + reply.context.envelope
+            return try decode(reply)
+        }
+    }
+
+    /// Sends only what differs between two values, as a JSON Merge Patch (RFC 7396). A property
+    /// that has become nil is sent as null.
+    @_disfavoredOverload
+    public func mergePatch<Value: Sendable>(from old: Value, to new: Value) -> Endpoint {
+        argument(BodyArgument(kind: .original, value: old))
+            .argument(BodyArgument(kind: .value, value: new))
+    }
+
+    /// Sends only what differs between two models as they are now, as a JSON Merge Patch.
+    public func mergePatch<Value: DeepCopyable>(from old: Value, to new: Value) -> Endpoint {
+        argument(BodyArgument(kind: .original, snapshotOf: old))
+            .argument(BodyArgument(kind: .value, snapshotOf: new))
+    }
+}

@@ -1,0 +1,60 @@
+import ErrandCore
+import ErrandSerializers
+import Foundation
+
+/// Reads and writes `Reflectable` models, and optionals and collections of them, as JSON.
+///
+/// In the standard registry it comes after `JSONSerializer`, so a model that is also `Codable` uses
+/// that conformance.
+public struct ReflectionSerializer: InboundSerializer, OutboundSerializer {
+    private let reflector: Reflector
+    private let followsCall: Bool
+
+    /// Makes a serializer that follows each call's key and date styles.
+    public init(transformers: [any Transforming] = []) {
+        reflector = Reflector(transformers: transformers)
+        followsCall = true
+    }
+
+    /// Makes a serializer that always uses `reflector`, with its own styles and limits.
+    public init(reflector: Reflector) {
+        self.reflector = reflector
+        followsCall = false
+    }
+
+    public var format: BodyFormat { .json }
+
+    public func canDecode(_ type: Any.Type) -> Bool {
+        innermostType(of: type) is any Reflectable.Type
+    }
+
+    public func decode<Value>(
+        _ type: Value.Type, from data: Data, head: HTTPResponse.Head, context: SerializerContext
+    ) throws -> Value {
+        let reflector: Reflector = reflector(for: context)
+        return try reflector.decode(
+            type, from: reflector.coder.parse(data).descendant(at: context.envelope))
+    }
+
+    public func canEncode(_ arguments: [BodyArgument], context: SerializerContext) -> Bool {
+        arguments.jsonValue.map { canDecode(type(of: $0)) } ?? false
+    }
+
+    public func encode(
+        _ arguments: [BodyArgument], into request: inout HTTPRequest, context: SerializerContext
+    ) throws {
+        let reflector: Reflector = reflector(for: context)
+        func encode<Value>(_ value: Value) throws -> Data { try reflector.encode(value) }
+        try request.setJSON(
+            arguments.jsonValue ?? (), changedFrom: arguments.original, coder: reflector.coder
+        ) { (value: Any) in try _openExistential(value, do: encode) }
+    }
+
+    private func reflector(for context: SerializerContext) -> Reflector {
+        guard followsCall else { return reflector }
+        var styled: Reflector = reflector
+        styled.coder.keys = context.keys
+        styled.coder.dates = context.dates
+        return styled
+    }
+}
