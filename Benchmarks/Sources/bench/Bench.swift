@@ -1,0 +1,42 @@
+import Foundation
+
+/// A group of measurements that can be chosen by name.
+struct Suite: Sendable {
+    let name: String
+    let run: @Sendable (Harness) async throws -> Void
+
+    static let all: [Suite] = [.json, .scaling, .bodies]
+}
+
+@main enum Bench {
+    static func main() async {
+        do {
+            let options: Options = try Options(Array(CommandLine.arguments.dropFirst()))
+            guard !options.wantsHelp else { return print(Options.usage) }
+            let harness: Harness = Harness(options: options)
+            for suite in Suite.all
+            where options.suites.isEmpty || options.suites.contains(suite.name) {
+                harness.begin(suite: suite.name)
+                try await suite.run(harness)
+            }
+            try harness.finish()
+        } catch {
+            FileHandle.standardError.write(Data("bench: \(error)\n".utf8))
+            exit(1)
+        }
+    }
+}
+
+/// A reason to stop: wrong usage, or results that differ.
+struct BenchError: Error, CustomStringConvertible {
+    let description: String
+
+    init(_ description: String) {
+        self.description = description
+    }
+}
+
+/// Timing a wrong result would mean nothing, so each suite checks its results first.
+func require(_ condition: Bool, _ claim: String) throws {
+    guard condition else { throw BenchError("check failed: \(claim)") }
+}

@@ -1,0 +1,148 @@
+import Allocations
+import Foundation
+
+/// One way to do a case's work.
+struct Route {
+    let name: String
+
+    /// The ratio that this route is meant to reach.
+    let target: Double?
+
+    /// Does the work a number of times.
+    let run: (Int) async throws -> Void
+
+    init<Value>(_ name: String, target: Double? = nil, _ work: @escaping () throws -> Value) {
+        self.name = name
+        self.target = target
+        run = { for _ in 0..<$0 { keep(try work()) } }
+    }
+
+    init<Value>(
+        _ name: String, target: Double? = nil, awaiting work: @escaping () async throws -> Value
+    ) {
+        self.name = name
+        self.target = target
+        run = { for _ in 0..<$0 { keep(try await work()) } }
+    }
+}
+
+/// Stops the optimizer from dropping a result.
+@inline(never) @_optimize(none)
+private func keep<Value>(_ value: Value) {}
+
+struct Measurement: Encodable {
+    let suite: String
+    let name: String
+    let route: String
+    let microseconds: Double
+
+    /// How many times faster than the case's first route.
+    let ratio: Double
+    let target: Double?
+    let megabytesPerSecond: Double?
+    let allocations: Int64?
+    let peakHeapBytes: Int64?
+}
+
+/// Times the routes of a case by turns, so that a busy machine slows them all alike.
+final class Harness {
+    private static var secondsPerTurn: Double { 0.01 }
+
+    let options: Options
+    private var suite: String = ""
+    private var results: [Measurement] = []
+
+    init(options: Options) {
+        self.options = options
+    }
+
+    func begin(suite: String) {
+        self.suite = suite
+        print()
+        printRow(suite, "route", ["ratio", "target", "µs", "MB/s", "allocations", "peak KB"])
+    }
+
+    func wants(_ name: String) -> Bool {
+        options.only.map(name.contains) ?? true
+    }
+
+    /// Measures and prints `routes`, each as a multiple of the speed of the first.
+    @discardableResult
+    func compare(_ name: String, bytes: Int? = nil, _ routes: [Route]) async throws -> [Measurement]
+    {
+        guard wants(name) else { return [] }
+        let routes: [Route] = routes.filter { $0.name == options.route ?? $0.name }
+        var repeats: [Int] = []
+        for route in routes {
+            var count: Int = 1
+            try await route.run(1)
+            while try await time(route, count) * Double(count) < Self.secondsPerTurn { count *= 2 }
+            repeats.append(count)
+        }
+        var seconds: [[Double]] = routes.map { _ in [] }
+        for _ in 0..<options.rounds {
+            for index in routes.indices {
+                seconds[index].append(try await time(routes[index], repeats[index]))
+            }
+        }
+
+        var measured: [Measurement] = []
+        for (route, times) in zip(routes, seconds) {
+            let isCounted: Bool = startCountingAllocations()
+            try await route.run(1)
+            let totals: AllocationTotals = stopCountingAllocations()
+            measured.append(
+                Measurement(
+                    suite: suite, name: name, route: route.name, microseconds: median(times) * 1e6,
+                    ratio: median(zip(seconds[0], times).map { $0 / $1 }), target: route.target,
+                    megabytesPerSecond: bytes.map { Double($0) / median(times) / 1e6 },
+                    allocations: isCounted ? totals.count : nil,
+                    peakHeapBytes: isCounted ? totals.peakBytes : nil))
+        }
+        for (index, result) in measured.enumerated() { show(result, named: index == 0) }
+        results += measured
+        return measured
+    }
+
+    func finish() throws {
+        try require(!results.isEmpty, "the options select at least one case")
+        guard let file: URL = options.output else { return }
+        let encoder: JSONEncoder = JSONEncoder()
+        encoder.outputFormatting = [.prettyPrinted, .sortedKeys]
+        try encoder.encode(results).write(to: file)
+    }
+
+    /// Seconds for one run.
+    private func time(_ route: Route, _ count: Int) async throws -> Double {
+        let start: ContinuousClock.Instant = .now
+        try await route.run(count)
+        return start.duration(to: .now) / .seconds(count)
+    }
+
+    private func median(_ values: [Double]) -> Double {
+        values.sorted()[values.count / 2]
+    }
+
+    private func show(_ result: Measurement, named: Bool) {
+        func text(_ value: Double?) -> String {
+            value.map { String(format: $0 < 1 ? "%.2f" : $0 < 100 ? "%.1f" : "%.0f", $0) } ?? ""
+        }
+        let verdict: String = result.ratio < result.target ?? 0 ? "missed " : ""
+        printRow(
+            named ? result.name : "", result.route,
+            [
+                text(result.ratio), verdict + text(result.target), text(result.microseconds),
+                text(result.megabytesPerSecond), result.allocations.map { "\($0)" } ?? "",
+                text(result.peakHeapBytes.map { Double($0) / 1000 }),
+            ])
+    }
+
+    private func printRow(_ name: String, _ route: String, _ figures: [String]) {
+        func gap(_ text: String, _ width: Int) -> String {
+            String(repeating: " ", count: max(1, width - text.count))
+        }
+        print(
+            name + gap(name, 28) + route + gap(route, 12)
+                + figures.map { gap($0, 12) + $0 }.joined())
+    }
+}

@@ -1,0 +1,48 @@
+import Foundation
+
+struct Options {
+    static let usage: String = """
+        Usage: scripts/bench [SUITE...] [OPTION...]
+
+        Suites, all by default: \(Suite.all.map(\.name).joined(separator: ", "))
+
+          --corpus FOLDER  also time twitter.json, citm_catalog.json and canada.json from FOLDER
+          --only TEXT      run only the cases whose name contains TEXT
+          --route NAME     run only that route of each case, as for a profile
+          --rounds COUNT   interleaved rounds to take the median of (default 21)
+          --json FILE      also write the results to FILE
+        """
+
+    private(set) var suites: [String] = []
+    private(set) var corpus: URL?
+    private(set) var only: String?
+    private(set) var route: String?
+    private(set) var rounds: Int = 21
+    private(set) var output: URL?
+    private(set) var wantsHelp: Bool = false
+
+    init(_ arguments: [String]) throws {
+        var rest: ArraySlice<String> = arguments[...]
+        while let argument: String = rest.popFirst() {
+            func value() throws -> String {
+                guard let value: String = rest.popFirst() else {
+                    throw BenchError("\(argument) needs a value")
+                }
+                return value
+            }
+            switch argument {
+            case "--help", "-h": wantsHelp = true
+            case "--corpus": corpus = URL(filePath: try value())
+            case "--only": only = try value()
+            case "--route": route = try value()
+            case "--json": output = URL(filePath: try value())
+            case "--rounds":
+                rounds = Int(try value()) ?? 0
+                guard rounds > 0 else { throw BenchError("--rounds needs a positive number") }
+            case _ where Suite.all.contains { $0.name == argument }: suites.append(argument)
+            default:
+                throw BenchError("\(argument) is neither a suite nor an option\n\n\(Self.usage)")
+            }
+        }
+    }
+}
