@@ -46,7 +46,8 @@ public struct ReflectionSerializer: InboundSerializer, OutboundSerializer {
         let reflector: Reflector = reflector(for: context)
         func encode<Value>(_ value: Value) throws -> Data { try reflector.encode(value) }
         try request.setJSON(
-            arguments.jsonValue ?? (), changedFrom: arguments.original, coder: reflector.coder
+            arguments.jsonValue ?? (), changedFrom: arguments.original, coder: reflector.coder,
+            defaults: context.defaults
         ) { (value: Any) in try _openExistential(value, do: encode) }
     }
 

@@ -17,10 +17,10 @@ extension HTTPRequest {
     /// Sets the body to the text that `encode` makes of `value`, or to what differs from `original`.
     package mutating func setJSON(
         _ value: any Sendable, changedFrom original: (any Sendable)?, coder: JSONCoder,
-        encode: (any Sendable) throws -> Data
+        defaults: (any Encodable)?, encode: (any Sendable) throws -> Data
     ) throws {
         guard let original: any Sendable else {
-            body = HTTPBody(try encode(value))
+            body = HTTPBody(try coder.merge(defaults, under: encode(value)))
             // A JSON type that the client has set stays, such as `application/vnd.api+json`.
             if headers.mediaType?.isJSON != true {
                 headers["Content-Type"] = MediaType.json.essence
@@ -29,7 +29,26 @@ extension HTTPRequest {
         }
         let old: JSON = try coder.decode(JSON.self, from: encode(original))
         let new: JSON = try coder.decode(JSON.self, from: encode(value))
-        body = HTTPBody(try coder.encode(JSON.mergePatch(from: old, to: new)))
+        body = HTTPBody(
+            try coder.merge(defaults, under: coder.encode(JSON.mergePatch(from: old, to: new))))
         headers["Content-Type"] = "application/merge-patch+json"
+    }
+}
+
+extension JSONCoder {
+    /// Adds the defaults that an object lacks. Any other value has no place for them.
+    fileprivate func merge(_ defaults: (any Encodable)?, under text: Data) throws -> Data {
+        guard let defaults, text.first == UInt8(ascii: "{") else { return text }
+        guard
+            let extra: [(key: String, value: JSON)] = try decode(JSON.self, from: encode(defaults))
+                .members
+        else {
+            throw ClientError(.encoding, "the default parameters must be a struct or a dictionary")
+        }
+        var object: JSON = try decode(JSON.self, from: text)
+        for (key, value): (String, JSON) in extra where !object.contains(key) {
+            object[key] = value
+        }
+        return try encode(object)
     }
 }

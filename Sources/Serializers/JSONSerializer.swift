@@ -51,7 +51,9 @@ public struct JSONSerializer: InboundSerializer, OutboundSerializer {
     ) throws {
         let coder: JSONCoder = coder(for: context)
         let value: any Sendable = arguments.jsonValue ?? FieldObject(fields: arguments)
-        try request.setJSON(value, changedFrom: arguments.original, coder: coder) {
+        try request.setJSON(
+            value, changedFrom: arguments.original, coder: coder, defaults: context.defaults
+        ) {
             let encodable: any Encodable = try cast($0)
             return try foundation?.encoder.encode(encodable) ?? coder.encode(encodable)
         }
@@ -73,7 +75,7 @@ private struct FieldObject: Encodable, Sendable {
         for field: BodyArgument in fields {
             guard let name: String = field.name,
                 let value: any Encodable = field.value as? any Encodable,
-                !isNil(value)
+                unwrap(field.value) != nil
             else { continue }
             guard names.insert(name).inserted else {
                 throw ClientError(

@@ -66,7 +66,7 @@ public struct HTTPBody: Sendable {
         HTTPBody(.replayable { SequenceSource(try chunks()) }, length: length)
     }
 
-    static func partial(_ start: Data, error: any Error) -> HTTPBody {
+    package static func partial(_ start: Data, error: any Error) -> HTTPBody {
         HTTPBody(.partial(start, error), length: nil)
     }
 

@@ -27,13 +27,14 @@ extension Call {
         error.endpoint = blueprint.label.name
         error.request = state.request.map(configuration.secrets.redact)
         error.attempts = state.attempts
-        error.mayHaveBeenSent = error.mayHaveBeenSent || state.mayHaveBeenSent
+        error.mayHaveBeenSent = error.mayHaveBeenSent || state.sends > 0
         error.retryAfter = error.headers?.retryAfter(now: configuration.clock.date)
         error.headers = error.headers.map(configuration.secrets.redact)
         if let body: Data = error.body, body.count > configuration.limits.errorBodyBytes {
             error.body = Data(body.prefix(max(configuration.limits.errorBodyBytes, 0)))
             error.isBodyTruncated = true
         }
+        error.response = nil
         error.serializers = plan.serializers
         error.context = plan.context
         error.context.options = configuration.options
@@ -56,6 +57,7 @@ extension ClientError {
     }
 
     mutating func attach(_ response: HTTPResponse) {
+        self.response = response.body.data == nil ? nil : response
         status = response.status
         headers = response.headers
         body = response.body.bufferedStart ?? Data()

@@ -6,7 +6,9 @@ package final class Call: Sendable {
         var request: HTTPRequest?
         var tries: Int = 0
         var redirects: Int = 0
-        var mayHaveBeenSent: Bool = false
+        /// The requests that may have reached a server.
+        var sends: Int = 0
+        var timings: Timings = Timings()
         var deadline: (time: Duration, callOff: @Sendable () -> Void)?
 
         var attempts: Int { max(tries - redirects, min(tries, 1)) }
@@ -17,49 +19,78 @@ package final class Call: Sendable {
     let blueprint: Blueprint
     let progress: Locked<Progress> = Locked(Progress())
     let interrupter: Interrupter = Interrupter()
+    let id: CallID = CallID()
+    let start: Duration
+    let isObserved: Bool
 
-    package init(client: Client, blueprint: Blueprint) {
+    /// Puts the call on the client's books, until `end`.
+    init(client: Client, blueprint: Blueprint) {
         self.client = client
         self.blueprint = blueprint
         plan = client.plan.adjusted(for: blueprint)
+        start = plan.configuration.clock.now
+        isObserved =
+            client.calls.begin(id, interrupter) || !plan.configuration.hooks.onEvent.isEmpty
+        emit(.started)
     }
 
-    /// Runs a buffered call to its end.
-    func perform<Output, Result>(
-        _ endpoint: Endpoint<Output>, _ assemble: (Output, Reply) -> Result
-    ) async throws -> Fresh<Result> {
-        let reply: Reply
+    /// Runs a buffered call, and its result handlers.
+    func outcome<Output>(of endpoint: Endpoint<Output>) async -> Result<Response<Output>, any Error>
+    {
+        let outcome: Result<Response<Output>, any Error>
         do {
-            defer { finish() }
-            reply = try await fetch(endpoint.decodedType)
+            let (reply, rejection): (Reply, ClientError?) = try await fetch(
+                ResultShape(endpoint.decodedType))
+            do {
+                outcome = .success(Response(try endpoint.decode(reply), reply))
+            } catch {
+                let failure: any Error =
+                    rejection
+                    ?? ClientError.wrapping(
+                        error, as: .decoding, "could not make \(Output.self) from the reply")
+                outcome = .failure(explain(failure, response: reply.response))
+            }
         } catch {
-            throw explain(error)
+            outcome = .failure(explain(error))
         }
-        do {
-            return Fresh(value: assemble(try endpoint.decode(reply), reply))
-        } catch {
-            let failure: any Error = ClientError.wrapping(
-                error, as: .decoding, "could not make \(Output.self) from the reply")
-            throw explain(failure, response: reply.response)
+        if !plan.configuration.hooks.onResult.isEmpty {
+            await runResultHandlers(outcome.map(\.value))
         }
+        return outcome
     }
 
-    private func fetch(_ decodedType: Any.Type) async throws -> Reply {
+    /// A reply with a failed status comes with its error, if the result type may want it.
+    private func fetch(_ shape: ResultShape) async throws -> (Reply, rejection: ClientError?) {
+        defer { callOffDeadline() }
         let request: HTTPRequest = try makeRequest(streamsResponse: false)
-        try plan.serializers.candidates(for: decodedType, format: blueprint.responseFormat)
-        let response: HTTPResponse = try await interrupter.run {
-            var response: HTTPResponse = try await Next(call: self)(request)
-            // An interceptor may have answered with a stream of its own.
-            try await response.buffer(upTo: plan.configuration.limits.responseBytes)
-            return response
+        for type: Any.Type in shape.decodedTypes {
+            try plan.serializers.candidates(for: type, format: blueprint.responseFormat)
         }
-        return Reply(
-            request: request, response: response, data: response.body.data ?? Data(),
-            attempts: progress.withLock { $0.attempts }, serializers: plan.serializers,
-            context: responseContext(options: request.options))
+        do {
+            let response: HTTPResponse = try await interrupter.run {
+                var response: HTTPResponse = try await Next(call: self)(request)
+                // An interceptor may have answered with a stream of its own.
+                try await response.buffer(upTo: plan.configuration.limits.responseBytes)
+                return response
+            }
+            return (reply(response, to: request), nil)
+        } catch let error as ClientError where shape.takesFailures && error.kind == .status {
+            guard error.call == nil, let response: HTTPResponse = error.response,
+                response.body.data?.isEmpty == false
+            else { throw error }
+            return (reply(response, to: request), error)
+        }
     }
 
-    /// Runs a streamed call up to its head. The caller closes the body, and then calls `finish`.
+    private func reply(_ response: HTTPResponse, to request: HTTPRequest) -> Reply {
+        Reply(
+            request: request, response: response,
+            isAccepted: plan.configuration.validation.accepts(response.status),
+            attempts: progress.withLock { $0.attempts }, timings: timings,
+            serializers: plan.serializers, context: responseContext(options: request.options))
+    }
+
+    /// Runs a streamed call up to its head. The caller closes the body.
     @concurrent package func openStream() async throws -> HTTPResponse {
         do {
             let request: HTTPRequest = try makeRequest(streamsResponse: true)
@@ -75,7 +106,7 @@ package final class Call: Sendable {
         }
     }
 
-    package func finish() {
+    func callOffDeadline() {
         progress.withLock { $0.deadline }?.callOff()
     }
 
@@ -99,7 +130,7 @@ package final class Call: Sendable {
         let clock: any ClientClock = plan.configuration.clock
         let time: Duration = clock.now + limit.clamped
         if let set: Duration = progress.withLock({ $0.deadline?.time }), set <= time { return }
-        finish()
+        callOffDeadline()
         let expire: @Sendable () -> Void = { [interrupter] in
             interrupter.interrupt(ClientError(timeout: .call, after: limit, mayHaveBeenSent: false))
         }

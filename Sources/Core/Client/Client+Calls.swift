@@ -8,8 +8,7 @@ extension Client {
     public nonisolated func send<Output>(
         _ endpoint: Endpoint<Output>
     ) async throws -> sending Output {
-        let call: Call = Call(client: self, blueprint: endpoint.blueprint)
-        return try await call.perform(endpoint) { value, _ in value }.value
+        Fresh(value: try await complete(endpoint).value).value
     }
 
     /// Sends an endpoint and returns its decoded result with the rest of the reply.
@@ -19,8 +18,16 @@ extension Client {
     public nonisolated func response<Output>(
         for endpoint: Endpoint<Output>
     ) async throws -> sending Response<Output> {
+        Fresh(value: try await complete(endpoint)).value
+    }
+
+    private nonisolated func complete<Output>(_ endpoint: Endpoint<Output>) async throws
+        -> Response<Output>
+    {
         let call: Call = Call(client: self, blueprint: endpoint.blueprint)
-        return try await call.perform(endpoint, Response.init).value
+        let outcome: Result<Response<Output>, any Error> = await call.outcome(of: endpoint)
+        call.end(with: outcome.map(\.value))
+        return try outcome.get()
     }
 
     /// Sends an endpoint, and lends the reply to `read` as soon as its head has passed validation.
@@ -30,10 +37,25 @@ extension Client {
         _ endpoint: Endpoint<Output>,
         _ read: nonisolated(nonsending) (HTTPResponse) async throws -> Result
     ) async throws -> Result {
-        let call: Call = Call(client: self, blueprint: endpoint.blueprint)
-        defer { call.finish() }
-        let response: HTTPResponse = try await call.openStream()
-        defer { response.body.close() }
-        return try await read(response)
+        try await withCall(endpoint.blueprint) { call in
+            let response: HTTPResponse = try await call.openStream()
+            defer { response.body.close() }
+            return try await read(response)
+        }
+    }
+
+    /// Keeps a streamed call in flight for as long as `work` runs.
+    package nonisolated(nonsending) func withCall<Result>(
+        _ blueprint: Blueprint, _ work: nonisolated(nonsending) (Call) async throws -> Result
+    ) async throws -> Result {
+        let call: Call = Call(client: self, blueprint: blueprint)
+        do {
+            let result: Result = try await work(call)
+            await call.endStream(with: .success(()))
+            return result
+        } catch {
+            await call.endStream(with: .failure(error))
+            throw error
+        }
     }
 }

@@ -7,6 +7,7 @@ import Foundation
 public actor Client {
     /// Behind a lock and not the actor, so that starting a call never waits for it.
     private nonisolated let current: Locked<CallPlan>
+    nonisolated let calls: CallCenter = CallCenter()
     nonisolated let retryBudget: RetryBudget = RetryBudget()
 
     /// Makes a client from its parts. `Client(baseURL:)` in `Errand` supplies the usual ones.

@@ -13,6 +13,10 @@ extension Client {
         public var dates: DateStyle = .rfc3339
         /// How arrays are written in queries and forms.
         public var arrays: ArrayStyle = .repeated
+        /// Query and body parameters for every call.
+        public var defaults: DefaultParameters = DefaultParameters()
+        /// Handlers of every call's events and result.
+        public var hooks: CallHooks = CallHooks()
         /// Time limits.
         public var timeouts: Timeouts = Timeouts()
         /// Limits on sizes and on requests in flight.

@@ -1,5 +1,5 @@
 /// A value that need not be `Sendable` to be a request's body, because it can be copied at once.
-public protocol DeepCopyable {
+public protocol DeepCopyable: SendableMetatype {
     /// An equal value that later changes to this one cannot reach.
     func deepCopy() throws -> Self
 }

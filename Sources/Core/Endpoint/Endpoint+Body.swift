@@ -40,16 +40,16 @@ extension Endpoint {
 
     /// Adds a body argument of any kind, for a serializer of your own.
     public func argument(_ argument: BodyArgument) -> Endpoint {
-        changing { $0.body.append(argument) }
+        argument.unwrapped.map { present in changing { $0.body.append(present) } } ?? self
     }
 
     /// Chooses the format of the request's body, whatever the serializers' priorities.
     public func format(_ format: BodyFormat) -> Endpoint {
-        changing { $0.bodyFormat = format }
+        changing { $0.bodyFormat = format == .automatic ? nil : format }
     }
 
     /// Chooses the format that the reply is read as, whatever its media type.
     public func responseFormat(_ format: BodyFormat) -> Endpoint {
-        changing { $0.responseFormat = format }
+        changing { $0.responseFormat = format == .automatic ? nil : format }
     }
 }

@@ -25,7 +25,7 @@ public struct Endpoint<Output>: Sendable {
     }
 
     package init(_ blueprint: Blueprint) {
-        self.init(blueprint, decodedType: Output.self) { try $0.decode(Output.self) }
+        self.init(blueprint, decodedType: Output.self) { try $0.result(Output.self) }
     }
 
     init(
@@ -96,6 +96,8 @@ package struct Blueprint: Sendable {
         let name: String?
         let value: any Encodable & Sendable
         var arrays: ArrayStyle?
+        /// Whether the name is a property's, for the key style to convert.
+        var followsKeyStyle: Bool = false
     }
 
     package var method: HTTPMethod
@@ -109,6 +111,8 @@ package struct Blueprint: Sendable {
     var responseFormat: BodyFormat?
     var options: CallOptions = CallOptions()
     var adjustments: [@Sendable (inout Client.Configuration) -> Void] = []
+    /// A mistake in the declaration. The call throws it, since making an endpoint cannot.
+    var failure: (any Error)?
 
     package init(method: HTTPMethod, target: Target) {
         self.method = method

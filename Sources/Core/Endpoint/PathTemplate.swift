@@ -29,7 +29,9 @@ enum PathTemplate {
                 throw ClientError(.invalidRequest, "the placeholder {\(name)} has no value")
             }
             unused.removeAll { $0 == name }
-            try check(text, named: name, keepsSlashes: keepsSlashes)
+            if !output.contains(UInt8(ascii: "?")) {
+                try check(text, named: name, keepsSlashes: keepsSlashes)
+            }
             (keepsSlashes ? PercentEncoding.segments : .component).append(text.utf8, to: &output)
         }
         if let name: String = unused.first {

@@ -8,6 +8,7 @@ struct RequestBuilder {
     private var context: SerializerContext { plan.context }
 
     func build() throws -> HTTPRequest {
+        if let failure: any Error = blueprint.failure { throw failure }
         let (url, origin): (URL, Origin) = try address()
         var request: HTTPRequest = HTTPRequest(
             blueprint.method, url: url, origin: origin, headers: plan.headers)
@@ -17,17 +18,43 @@ struct RequestBuilder {
             request.headers.removeAll { plan.inheritedSecrets.contains($0) }
         }
 
-        if blueprint.body.isEmpty {
-            request.headers["Content-Type"] = nil
-        } else {
-            var context: SerializerContext = context
-            context.format = blueprint.bodyFormat
-            context.options = request.options
-            try plan.serializers.encode(blueprint.body, into: &request, context: context)
-        }
+        try addBody(to: &request)
         if !blueprint.headers.isEmpty { try addEndpointHeaders(to: &request.headers) }
         try request.checkedOrigin()
         return request
+    }
+
+    private func addBody(to request: inout HTTPRequest) throws {
+        var context: SerializerContext = context
+        context.format = blueprint.bodyFormat
+        context.options = request.options
+        var arguments: [BodyArgument] = blueprint.body
+        for index: Int in arguments.indices where arguments[index].followsKeyStyle {
+            arguments[index].name = arguments[index].name.map(context.keys.wireName(for:))
+        }
+        if !arguments.isEmpty || request.method.expectsBody {
+            context.defaults = try defaults(plan.configuration.defaults.body, for: request.origin)
+        }
+        if arguments.isEmpty {
+            guard let defaults: any Encodable & Sendable = context.defaults.take() else {
+                request.headers["Content-Type"] = nil
+                return
+            }
+            arguments = [BodyArgument(kind: .value, value: defaults)]
+        }
+        try plan.serializers.encode(arguments, into: &request, context: context)
+    }
+
+    /// Defaults often hold a key, so they stay at home as the secret headers do.
+    private func defaults(
+        _ provide: DefaultParameters.Provider?, for origin: Origin?
+    ) throws -> (any Encodable & Sendable)? {
+        guard let provide, origin == plan.home else { return nil }
+        do {
+            return try provide()
+        } catch {
+            throw ClientError.wrapping(error, as: .encoding, "could not get the default parameters")
+        }
     }
 
     private func addEndpointHeaders(to headers: inout HTTPHeaders) throws {
@@ -63,12 +90,8 @@ struct RequestBuilder {
         var queries: [ArraySlice<UInt8>] = []
         if let query: ArraySlice<UInt8> = base.query { queries.append(query) }
         if let query { queries.append(query) }
-        if !blueprint.query.isEmpty {
-            let items: [FormItem] = try blueprint.query.flatMap {
-                try context.items(of: $0.value, named: $0.name, arrays: $0.arrays)
-            }
-            if !items.isEmpty { queries.append(items.encoded(as: .component)[...]) }
-        }
+        let items: [FormItem] = try queryItems(for: base.origin, beside: queries)
+        if !items.isEmpty { queries.append(items.encoded(as: .component)[...]) }
         if !queries.isEmpty {
             text.append(UInt8(ascii: "?"))
             text += queries.filter { !$0.isEmpty }.joined(separator: "&".utf8)
@@ -77,6 +100,27 @@ struct RequestBuilder {
             throw ClientError(.invalidRequest, "the base URL and the path do not make a URL")
         }
         return (url, base.origin)
+    }
+
+    private func queryItems(for origin: Origin, beside written: [ArraySlice<UInt8>]) throws
+        -> [FormItem]
+    {
+        let items: [FormItem] = try blueprint.query.flatMap { parameter in
+            let name: String? =
+                parameter.followsKeyStyle
+                ? parameter.name.map(context.keys.wireName(for:)) : parameter.name
+            return try context.items(of: parameter.value, named: name, arrays: parameter.arrays)
+        }
+        guard case .template = blueprint.target,
+            let defaults: any Encodable = try defaults(
+                plan.configuration.defaults.query, for: origin)
+        else { return items }
+        let names: [String] = written.flatMap {
+            String(decoding: $0, as: UTF8.self).pieces(separatedBy: "&")
+        }
+        .compactMap { $0.cut(at: "=").before.removingPercentEncoding }
+        return try items
+            + context.items(of: defaults, named: nil).omitting(names + items.map(\.name))
     }
 
     private func pathValue(_ parameter: Blueprint.Parameter) throws -> (String, String?) {

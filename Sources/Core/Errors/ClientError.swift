@@ -32,6 +32,8 @@ public struct ClientError: Error {
 
     /// The call that filled in the details above.
     var call: ObjectIdentifier?
+    /// The whole reply, with its secrets, which is dropped before the caller sees the error.
+    var response: HTTPResponse?
     var serializers: SerializerRegistry = SerializerRegistry()
     var context: SerializerContext = SerializerContext()
 
@@ -84,7 +86,7 @@ public struct ClientError: Error {
 }
 
 extension ClientError: CustomStringConvertible, CustomDebugStringConvertible, LocalizedError {
-    /// What failed and where, on one line, with no secret and no part of a body.
+    /// What failed and where, on one line, with secrets hidden and without the body.
     public var description: String {
         var text: String = endpoint.map { "\($0) failed: \(message)" } ?? message
         var details: [String] = []

@@ -24,7 +24,9 @@ extension ClientError {
     }
 
     private static func locate(_ text: String, at codingPath: [any CodingKey]) -> String {
-        codingPath.isEmpty ? text : "at \(path(codingPath)): \(text)"
+        // The standard library quotes an unknown enum value, however long the server made it.
+        let text: String = String(text.unicodeScalars.prefix(300))
+        return codingPath.isEmpty ? text : "at \(path(codingPath)): \(text)"
     }
 
     /// Such as `results[3].owner.login`.

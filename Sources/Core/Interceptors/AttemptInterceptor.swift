@@ -3,30 +3,52 @@ import Foundation
 /// Counts an attempt and reads its reply. It sits inside retry, so that a cut reply can be retried.
 struct AttemptInterceptor: Interceptor {
     func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
-        next.call.progress.withLock { $0.tries += 1 }
-        var response: HTTPResponse = try await next(request)
-        if next.configuration.builtIns.validation != nil,
-            !next.configuration.validation.accepts(response.status)
-        {
-            try await response.keepStart(upTo: next.configuration.limits.errorBodyBytes)
-        } else if !request.streamsResponse {
-            try await response.buffer(upTo: next.configuration.limits.responseBytes)
+        let sends: Int = next.call.progress.withLock { progress in
+            progress.tries += 1
+            return progress.sends
         }
-        return response
+        do {
+            var response: HTTPResponse = try await next(request)
+            if next.configuration.builtIns.validation != nil,
+                !next.configuration.validation.accepts(response.status)
+            {
+                try await response.keepStart(by: next.configuration)
+            } else if !request.streamsResponse {
+                try await response.buffer(upTo: next.configuration.limits.responseBytes)
+            }
+            return response
+        } catch var error as ClientError {
+            // An interceptor may throw, after the request has gone, an error that says it has not.
+            if next.call.progress.withLock({ $0.sends > sends }) { error.mayHaveBeenSent = true }
+            throw error
+        }
     }
 }
 
 extension HTTPResponse {
+    /// A call that streams has no deadline, so a failed reply that trickles needs a limit of its own.
+    private static let errorBodyTime: Duration = .seconds(10)
+
     /// Reads what it can of a failed reply. The status matters more than a fault in its body.
-    mutating func keepStart(upTo limit: Int) async throws {
+    mutating func keepStart(by configuration: Client.Configuration) async throws {
         if body.bufferedStart != nil { return }
-        var start: Data = Data()
-        do {
-            try await body.read(into: &start, upTo: limit)
-            body = HTTPBody(start)
-        } catch {
-            try Task.checkCancellation()
-            body = .partial(start, error: error)
+        let interrupter: Interrupter = Interrupter()
+        let callOff: @Sendable () -> Void = configuration.clock.schedule(after: Self.errorBodyTime)
+        {
+            interrupter.interrupt(
+                ClientError(timeout: .call, after: Self.errorBodyTime, mayHaveBeenSent: true))
         }
+        defer { callOff() }
+        let kept: HTTPBody? = try? await interrupter.run { [body] in
+            var start: Data = Data()
+            do {
+                try await body.read(into: &start, upTo: configuration.limits.errorBodyBytes)
+                return HTTPBody(start)
+            } catch {
+                return .partial(start, error: interrupter.reason ?? error)
+            }
+        }
+        try Task.checkCancellation()
+        body = kept ?? .partial(Data(), error: interrupter.reason ?? CancellationError())
     }
 }

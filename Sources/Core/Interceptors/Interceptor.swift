@@ -36,13 +36,24 @@ public struct Next: Sendable {
     private func transmit(_ request: HTTPRequest) async throws -> HTTPResponse {
         try Task.checkCancellation()
         try request.checkedOrigin()
+        // Transports do not open a body that says it is empty.
+        if request.body.length == 0, request.body.data == nil {
+            _ = try await request.body.collect(upTo: 0)
+        }
         var mayHaveBeenSent: Bool = true
         defer {
-            if mayHaveBeenSent { call.progress.withLock { $0.mayHaveBeenSent = true } }
+            if mayHaveBeenSent { call.progress.withLock { $0.sends += 1 } }
         }
         do {
-            return try await call.plan.transport.send(
+            call.emit(.sent) { event, secrets in event.request = secrets.redact(request) }
+            let response: HTTPResponse = try await call.plan.transport.send(
                 request, settings: call.plan.transportSettings)
+            call.progress.withLock { $0.timings = response.timings }
+            call.emit(.received) { event, secrets in
+                event.head = HTTPResponse.Head(
+                    status: response.status, headers: secrets.redact(response.headers))
+            }
+            return response
         } catch let error as ClientError {
             mayHaveBeenSent = error.mayHaveBeenSent
             throw error

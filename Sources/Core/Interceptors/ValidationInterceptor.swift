@@ -33,7 +33,7 @@ public struct ValidationInterceptor: Interceptor {
         var response: HTTPResponse = try await next(request)
         let rules: Validation = next.configuration.validation
         guard rules.accepts(response.status) else {
-            try await response.keepStart(upTo: next.configuration.limits.errorBodyBytes)
+            try await response.keepStart(by: next.configuration)
             let wait: Duration? = response.headers.retryAfter(now: next.configuration.clock.date)
             throw ClientError(
                 .status,

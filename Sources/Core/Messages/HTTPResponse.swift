@@ -24,6 +24,8 @@ public struct HTTPResponse: Sendable {
     public var body: HTTPBody
     /// The protocol that carried the reply, if the transport knows it.
     public var version: HTTPVersion?
+    /// The steps of the exchange, as far as the transport measured them.
+    public var timings: Timings = Timings()
     /// The redirects that led here, in order.
     public var redirects: [Redirect] = []
 

@@ -11,7 +11,9 @@ extension SecretNames {
         if mediaType?.isJSON == true || first == UInt8(ascii: "{") || first == UInt8(ascii: "[") {
             return redact(json: Array(text.utf8))
         }
-        return redact(form: text)
+        // Other text, such as an event stream, may hold either.
+        return redact(
+            form: mediaType?.matches(.urlEncoded) == true ? text : redact(json: Array(text.utf8)))
     }
 
     private func redact(multipart text: String, boundary: String) -> String {
@@ -44,7 +46,11 @@ extension SecretNames {
                 output += "\(text):\"\(Self.placeholder)\"".utf8
                 index = Self.endOfValue(at: next + 1, in: bytes)
             } else if !isKey, text.hasPrefix("\"http"), text.hasSuffix("\"") {
-                output += "\(redact(url: String(text.dropLast())))\"".utf8
+                // Go's encoder escapes every ampersand, and PHP's every slash.
+                let url: String = text.dropLast().replacingOccurrences(of: "\\u0026", with: "&")
+                    .replacingOccurrences(of: "\\/", with: "/")
+                let clean: String = redact(url: url)
+                output += (clean == url ? text : clean + "\"").utf8
             } else {
                 output += text.utf8
             }

@@ -25,11 +25,24 @@ public struct BodyArgument: Sendable {
     /// The role.
     public let kind: Kind
     /// The name of a field or a part.
-    public let name: String?
+    public internal(set) var name: String?
     /// The value.
-    public let value: any Sendable
+    public private(set) var value: any Sendable
     /// Why the value could not be copied. The call throws it, since making an endpoint cannot.
     private(set) var failure: (any Error)?
+    /// How the declaration calls a whole body, for errors.
+    var declaredAs: String?
+    /// Whether the name is a property's, for the key style to convert.
+    var followsKeyStyle: Bool = false
+
+    /// A whole body out of any optionals that a generic declaration left around it, or nil.
+    var unwrapped: BodyArgument? {
+        guard kind == .value else { return self }
+        var copy: BodyArgument = self
+        guard let content: any Sendable = unwrap(value) else { return nil }
+        copy.value = content
+        return copy
+    }
 
     /// Makes an argument.
     public init(kind: Kind, name: String? = nil, value: any Sendable) {

@@ -17,6 +17,8 @@ public struct BodyFormat: RawRepresentable, Hashable, Sendable, CustomStringConv
 
     public var description: String { rawValue }
 
+    /// No choice: the serializers' priorities decide.
+    public static let automatic: BodyFormat = BodyFormat(rawValue: "*/*")
     /// JSON.
     public static let json: BodyFormat = BodyFormat(.json)
     /// A URL-encoded form.
@@ -79,6 +81,9 @@ public struct SerializerContext: Sendable {
     /// The keys that lead from the root of a JSON reply to the value to decode. When there are any,
     /// the type to decode may be an optional.
     public var envelope: [String] = []
+    /// The client's default body parameters, to be merged under the body's own. It is a struct, a
+    /// dictionary or a JSON object.
+    public var defaults: (any Encodable & Sendable)?
     /// The call's typed options.
     public var options: CallOptions = CallOptions()
 

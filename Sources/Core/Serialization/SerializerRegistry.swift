@@ -135,6 +135,7 @@ public struct SerializerRegistry: Sendable {
         arguments.prefix(8).map { argument in
             argument.name.map { "\(argument.kind.rawValue) \($0.quoted)" }
                 ?? "a body of type \(type(of: argument.value))"
+                + (argument.declaredAs.map { " (\($0))" } ?? "")
         }.joined(separator: " with ") + (arguments.count > 8 ? " and more" : "")
     }
 }
@@ -142,7 +143,7 @@ public struct SerializerRegistry: Sendable {
 /// Lets the registry decode what an optional wraps, so that `Data?` means raw bytes as `Data` does.
 private protocol OptionalValue {
     static var wrappedType: Any.Type { get }
-    var holdsNothing: Bool { get }
+    var content: Any? { get }
 
     static func decode(
         from data: Data, _ head: HTTPResponse.Head, _ context: SerializerContext,
@@ -152,7 +153,7 @@ private protocol OptionalValue {
 
 extension Optional: OptionalValue {
     fileprivate static var wrappedType: Any.Type { Wrapped.self }
-    fileprivate var holdsNothing: Bool { map(isNil) ?? true }
+    fileprivate var content: Any? { map { $0 } }
 
     fileprivate static func decode(
         from data: Data, _ head: HTTPResponse.Head, _ context: SerializerContext,
@@ -168,7 +169,11 @@ extension Optional: OptionalValue {
     }
 }
 
-/// Whether a value of any type is an optional that holds nothing.
-package func isNil(_ value: some Any) -> Bool {
-    (value as? any OptionalValue)?.holdsNothing ?? false
+/// A value out of any optionals around it, or nil if they hold nothing.
+package func unwrap(_ value: any Sendable) -> (any Sendable)? {
+    guard type(of: value) is any OptionalValue.Type else { return value }
+    // What a Sendable optional holds is Sendable, and the two existentials are laid out alike.
+    return (value as? any OptionalValue)?.content.flatMap {
+        unwrap(unsafeBitCast($0 as Any, to: (any Sendable).self))
+    }
 }

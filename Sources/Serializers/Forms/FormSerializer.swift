@@ -18,8 +18,16 @@ public struct FormSerializer: OutboundSerializer {
         let items: [FormItem] = try arguments.flatMap {
             try context.items(of: cast($0.value), named: $0.name)
         }
-        request.body = HTTPBody(Data(items.encoded(as: .form)))
+        request.body = HTTPBody(
+            Data(try (items + context.defaultItems(under: items.map(\.name))).encoded(as: .form)))
         request.headers["Content-Type"] = MediaType.urlEncoded.essence
+    }
+}
+
+extension SerializerContext {
+    /// The default parameters that none of `names` overrides.
+    func defaultItems(under names: @autoclosure () throws -> [String]) throws -> [FormItem] {
+        try defaults.map { try items(of: $0, named: nil).omitting(names()) } ?? []
     }
 }
 

@@ -27,14 +27,24 @@ public struct MultipartSerializer: OutboundSerializer {
         func beginPart(named name: String) {
             text += "--\(boundary)\r\nContent-Disposition: form-data; name=\"\(Self.escape(name))\""
         }
+        func addFields(_ items: [FormItem]) {
+            for item: FormItem in items {
+                beginPart(named: item.name)
+                text += "\r\n\r\n\(item.values.joined(separator: ","))\r\n"
+            }
+        }
+        func fields(of argument: BodyArgument) throws -> [FormItem] {
+            try context.items(of: cast(argument.value), named: argument.name)
+        }
+        // Defaults go first, because some servers stop reading fields at the first file.
+        addFields(
+            try context.defaultItems(
+                under: arguments.flatMap {
+                    $0.kind == .part ? [$0.name ?? ""] : try fields(of: $0).map(\.name)
+                }))
         for argument: BodyArgument in arguments {
             guard let part: BodyPart = argument.value as? BodyPart else {
-                for item: FormItem in try context.items(
-                    of: cast(argument.value), named: argument.name)
-                {
-                    beginPart(named: item.name)
-                    text += "\r\n\r\n\(item.values.joined(separator: ","))\r\n"
-                }
+                addFields(try fields(of: argument))
                 continue
             }
             beginPart(named: argument.name ?? "")

@@ -30,7 +30,7 @@ public struct TextSerializer: InboundSerializer, OutboundSerializer {
             request.headers["Content-Type"] ?? MediaType.text.description
     }
 
-    static func text(from data: Data, charset: String?) -> String {
+    package static func text(from data: Data, charset: String?) -> String {
         if data.starts(with: [0xEF, 0xBB, 0xBF]) { return String(wireBytes: data.dropFirst(3)) }
         for (mark, encoding): ([UInt8], String.Encoding) in marks where data.starts(with: mark) {
             if let text: String = String(data: Data(data.dropFirst(mark.count)), encoding: encoding)

@@ -108,6 +108,12 @@ long errand_curl_get_long(void *easy, errand_curl_info info) {
     return value;
 }
 
+int64_t errand_curl_get_offset(void *easy, errand_curl_info info) {
+    int64_t value = 0;
+    curl_easy_getinfo(easy, info, &value);
+    return value;
+}
+
 void *errand_curl_list_append(void *list, const char *line) { return curl_slist_append(list, line); }
 
 void errand_curl_list_free(void *list) { curl_slist_free_all(list); }

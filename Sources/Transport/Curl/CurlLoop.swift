@@ -8,7 +8,7 @@ import Foundation
 /// Invariant: once started, the loop, its multi handle and its transfers are touched only by the
 /// loop's thread. libcurl's callbacks run on that thread, inside calls that the loop makes.
 final class CurlLoop: @unchecked Sendable {
-    private static let version: UInt32 = errand_curl_start()
+    static let version: UInt32 = errand_curl_start()
     /// libcurl's default shrinks with the number of transfers, closing connections between bursts.
     private static let idleConnections: Int = 256
 

@@ -28,7 +28,10 @@ final class CurlTransfer: @unchecked Sendable {
     private var isSent: Bool = false
     private var resendsLeft: Int = 0
     private var connection: ConnectionID?
+    private var connections: Int = 0
     private var stream: Int?
+    private var sawClose: Bool = false
+    private var hasTakenUpload: Bool = false
     private var isPaused: Bool = false
     private var lastActivity: Int64 = 0
 
@@ -92,6 +95,12 @@ final class CurlTransfer: @unchecked Sendable {
     /// When a reused connection closes without a reply, libcurl sends the request again, even a
     /// POST that the server has acted on. This is the one place where that can be stopped.
     private func willSend(on connection: ConnectionID) -> Bool {
+        // libcurl would carry on from the middle of the body. A retry starts it again.
+        if hasTakenUpload {
+            failure = ClientError(.connection, "\(origin) closed the connection during the upload")
+            return false
+        }
+        connections += 1
         if isSent {
             guard resendsLeft > 0 else {
                 failure = ClientError(
@@ -100,7 +109,7 @@ final class CurlTransfer: @unchecked Sendable {
             }
             resendsLeft -= 1
         }
-        (isSent, self.connection, stream) = (true, connection, nil)
+        (isSent, sawClose, self.connection, stream) = (true, false, connection, nil)
         restartClock()
         return true
     }
@@ -108,7 +117,9 @@ final class CurlTransfer: @unchecked Sendable {
     private func trace(_ text: UnsafeRawBufferPointer) {
         switch HTTP2Trace(text) {
         case .opened(let number): stream = number
-        case .refused: markUnsent()
+        // libcurl can print this late, for the next connection, about a refusal on the first.
+        case .refused: if connections == 1 { markUnsent() }
+        case .closed: sawClose = true
         case .goAway(let lastStream):
             if let connection { loop?.retire(connection, after: lastStream) }
         case nil: break
@@ -157,7 +168,10 @@ final class CurlTransfer: @unchecked Sendable {
     private func fill(_ buffer: UnsafeMutableRawBufferPointer) -> Int {
         lastActivity = loop?.now ?? 0
         guard let upload else { return 0 }
-        if let count: Int = upload.take(into: buffer) { return count }
+        if let count: Int = upload.take(into: buffer) {
+            hasTakenUpload = true
+            return count
+        }
         isPaused = true
         return ERRAND_CURL_READFUNC_PAUSE
     }
@@ -216,7 +230,7 @@ final class CurlTransfer: @unchecked Sendable {
         guard isFirst else { return }
         if streamsResponse { permit.release() }
         reply.complete(
-            .success(parser.response(HTTPBody(source: channel, length: parser.bodyLength))))
+            .success(response(HTTPBody(source: channel, length: parser.bodyLength))))
     }
 
     func outcome(of code: errand_curl_code) -> Result<Void, any Error> {
@@ -225,8 +239,28 @@ final class CurlTransfer: @unchecked Sendable {
         if code != .ERRAND_CURLE_OK {
             return .failure(easy.error(code, origin: origin, isSent: isSent))
         }
-        if parser.isComplete { return .success(()) }
-        return .failure(ClientError(.connection, "the reply was cut short in its head"))
+        guard parser.isComplete else {
+            return .failure(ClientError(.connection, "the reply was cut short in its head"))
+        }
+        // Before 8.1, libcurl takes a reset stream for a finished one if it reads the end of the
+        // connection next. Servers that close in order send GOAWAY first, and do not get here.
+        if sawClose, parser.version == .http2, parser.bodyLength == nil, CurlLoop.version < 0x080100
+        {
+            return .failure(
+                ClientError(
+                    .connection, "the reply may be cut short: its connection closed abruptly"))
+        }
+        if channel == nil, let length: Int64 = parser.bodyLength, length != received.count {
+            return .failure(
+                ClientError(.connection, "the reply has \(received.count) of its \(length) bytes"))
+        }
+        return .success(())
+    }
+
+    private func response(_ body: HTTPBody) -> HTTPResponse {
+        var response: HTTPResponse = parser.response(body)
+        response.timings = easy.timings
+        return response
     }
 
     func finish(_ outcome: Result<Void, any Error>) {
@@ -238,7 +272,7 @@ final class CurlTransfer: @unchecked Sendable {
         permit.release()
         switch outcome {
         case .success where channel == nil:
-            reply.complete(.success(parser.response(HTTPBody(received))))
+            reply.complete(.success(response(HTTPBody(received))))
         case .failure(let error) where !parser.isComplete:
             reply.complete(.failure(error))
         default:

@@ -9,6 +9,8 @@ import ErrandCore
 enum HTTP2Trace: Equatable {
     case opened(Int)
     case refused
+    /// The server ended the TLS session.
+    case closed
     case goAway(lastStream: Int)
 
     init?(_ line: UnsafeRawBufferPointer) {
@@ -36,6 +38,10 @@ enum HTTP2Trace: Equatable {
             self = .goAway(lastStream: last)
         } else if skip("REFUSED_STREAM, retrying") {
             self = .refused
+        } else if skip("TLSv1.3 (IN), TLS alert, close notify")
+            || skip("TLSv1.2 (IN), TLS alert, close notify")
+        {
+            self = .closed
         } else {
             return nil
         }

@@ -9,7 +9,7 @@ struct HeadParser {
     private let isHead: Bool
     private var size: Int = 0
     private var status: Int?
-    private var version: HTTPVersion?
+    private(set) var version: HTTPVersion?
     private var fields: [HTTPHeaders.Field] = []
     private(set) var isComplete: Bool = false
     private(set) var bodyLength: Int64?
@@ -45,6 +45,10 @@ struct HeadParser {
             // A folded line (RFC 9112 section 5.2).
             fields[fields.count - 1].value += " " + String(wireBytes: line.trimmingBlanks)
         } else if let colon: Int = line.firstIndex(of: UInt8(ascii: ":")) {
+            // libcurl would not take `Content-Length : 1` for that header, and we must agree with it.
+            guard colon > line.startIndex, !line[colon - 1].isBlank else {
+                throw Self.invalid("a header's name is empty or ends in a space")
+            }
             if fields.isEmpty { fields.reserveCapacity(12) }
             fields.append(
                 HTTPHeaders.Field(

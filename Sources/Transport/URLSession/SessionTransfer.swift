@@ -19,6 +19,7 @@ final class SessionTransfer: Sendable {
     let reply: Promise<HTTPResponse> = Promise()
 
     private let task: URLSessionTask
+    private let began: Duration = SystemClock().now
     private let isHead: Bool
     private let streamsResponse: Bool
     private let origin: Origin
@@ -78,8 +79,10 @@ final class SessionTransfer: Sendable {
         let declared: Int64? = head.headers["Content-Length"].flatMap { Int64($0) }
         let length: Int64? = head.headers.contains("Transfer-Encoding") ? nil : declared
         let body: HTTPBody = HTTPBody(source: channel, length: hasNoBody ? 0 : length)
-        reply.complete(
-            .success(HTTPResponse(status: head.status, headers: head.headers, body: body)))
+        var response: HTTPResponse = HTTPResponse(
+            status: head.status, headers: head.headers, body: body)
+        response.timings.firstByte = SystemClock().now - began
+        reply.complete(.success(response))
     }
 
     func receive(_ data: Data) {

@@ -51,6 +51,11 @@ typedef enum __attribute__((enum_extensibility(open))) {
 
 typedef enum __attribute__((enum_extensibility(open))) {
     ERRAND_CURLINFO_OS_ERRNO = 0x200019,
+    ERRAND_CURLINFO_NUM_CONNECTS = 0x20001A,
+    ERRAND_CURLINFO_NAMELOOKUP_TIME_T = 0x600033,
+    ERRAND_CURLINFO_CONNECT_TIME_T = 0x600034,
+    ERRAND_CURLINFO_STARTTRANSFER_TIME_T = 0x600036,
+    ERRAND_CURLINFO_APPCONNECT_TIME_T = 0x600038,
 } errand_curl_info;
 
 typedef enum __attribute__((enum_extensibility(open))) {
@@ -137,6 +142,7 @@ void errand_curl_set_callbacks(
     errand_curl_data_callback read, errand_curl_prereq_callback prereq,
     errand_curl_debug_callback debug);
 long errand_curl_get_long(void *easy, errand_curl_info info);
+int64_t errand_curl_get_offset(void *easy, errand_curl_info info);
 
 void *errand_curl_list_append(void *list, const char *line);
 void errand_curl_list_free(void *list);

@@ -1,6 +1,6 @@
 import Foundation
 
-/// A decoded result with the reply that it came from.
+/// A decoded result with the reply that it came from. It can also be an endpoint's result type.
 public struct Response<Value> {
     /// The decoded result.
     public let value: Value
@@ -25,30 +25,29 @@ public struct Response<Value> {
     public var redirects: [Redirect] { reply.response.redirects }
     /// How many times the request was tried. Following a redirect is not another try.
     public var attempts: Int { reply.attempts }
+    /// Where the time went.
+    public var timings: Timings { reply.timings }
     /// The protocol that carried the reply, if the transport knows it.
     public var version: HTTPVersion? { reply.response.version }
 }
 
 extension Response: Sendable where Value: Sendable {}
 
-/// A buffered reply, and the means to decode it.
-package struct Reply: Sendable {
-    let request: HTTPRequest
-    let response: HTTPResponse
-    let data: Data
-    let attempts: Int
-    let serializers: SerializerRegistry
-    var context: SerializerContext
+extension Response: ReplyModel, ResultWrapper {
+    static var shape: ResultShape { ResultShape(Value.self) }
 
-    func decode<Value>(_ type: Value.Type) throws -> Value {
-        try serializers.decode(type, from: data, head: response.head, context: context)
+    public static func make(from reply: Reply) throws -> Response {
+        Response(try reply.result(Value.self), reply)
     }
 }
 
-/// Carries a value that was just decoded to the caller's isolation.
-///
-/// Invariant: the value is made by a Sendable serializer from Sendable bytes, so nothing else
-/// refers to it, and it is taken out once.
-package struct Fresh<Value>: @unchecked Sendable {
-    package let value: Value
+extension Response {
+    /// Makes a response by hand, as a mock of an endpoint may need to.
+    public init(_ value: Value, status: HTTPStatus = 200, headers: HTTPHeaders = [:]) {
+        let reply: Reply = Reply(
+            request: HTTPRequest(url: URL(fileURLWithPath: "/")),
+            response: HTTPResponse(status: status, headers: headers), isAccepted: true, attempts: 1,
+            timings: Timings(), serializers: SerializerRegistry(), context: SerializerContext())
+        self.init(value, reply)
+    }
 }

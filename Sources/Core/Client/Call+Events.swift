@@ -1,0 +1,43 @@
+import Foundation
+
+extension Call {
+    /// The timings of the latest exchange, and the time since the call began.
+    var timings: Timings {
+        var timings: Timings = progress.withLock { $0.timings }
+        timings.total = plan.configuration.clock.now - start
+        return timings
+    }
+
+    /// The event is not even made unless someone listens.
+    func emit(_ kind: CallEvent.Kind, _ fill: (inout CallEvent, SecretNames) -> Void = { _, _ in })
+    {
+        guard isObserved else { return }
+        var event: CallEvent = CallEvent(kind: kind, id: id, endpoint: blueprint.label.redacted)
+        event.timings = timings
+        fill(&event, plan.configuration.secrets)
+        for handler in plan.configuration.hooks.onEvent { handler(event) }
+        client.calls.publish(event)
+    }
+
+    func runResultHandlers<Output>(_ result: Result<Output, any Error>) async {
+        for handler in plan.configuration.hooks.onResult {
+            await handler(CallOutcome(id: id, endpoint: blueprint.label, result: result.map { $0 }))
+        }
+    }
+
+    @concurrent func endStream(with result: Result<Void, any Error>) async {
+        await runResultHandlers(result)
+        end(with: result)
+    }
+
+    /// Takes the call off the client's books. Every call does this exactly once.
+    func end<Output>(with result: Result<Output, any Error>) {
+        callOffDeadline()
+        client.calls.end(id, with: result)
+        switch result {
+        case .success: emit(.succeeded)
+        case .failure(is CancellationError): emit(.cancelled)
+        case .failure(let error): emit(.failed) { event, _ in event.error = error }
+        }
+    }
+}

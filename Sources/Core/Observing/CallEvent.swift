@@ -1,0 +1,100 @@
+import Foundation
+
+/// Names one call. No two calls in a process share an id.
+public struct CallID: Hashable, Sendable, CustomStringConvertible {
+    private static let last: Locked<UInt64> = Locked(0)
+    private let number: UInt64
+
+    init() {
+        number = Self.last.withLock { last in
+            last += 1
+            return last
+        }
+    }
+
+    public var description: String { "call \(number)" }
+}
+
+/// Something that happened in a call. The request and the headers in it have their secrets hidden.
+public struct CallEvent: Sendable {
+    /// What happened. More kinds may be added.
+    public struct Kind: Hashable, Sendable, CustomStringConvertible {
+        public let description: String
+
+        /// The call began.
+        public static let started: Kind = Kind(description: "started")
+        /// A request was handed to the transport, once for each attempt and redirect.
+        public static let sent: Kind = Kind(description: "sent")
+        /// The head of a reply came from the transport.
+        public static let received: Kind = Kind(description: "received")
+        /// The call ended with its result.
+        public static let succeeded: Kind = Kind(description: "succeeded")
+        /// The call ended with an error, which may be a decoding failure.
+        public static let failed: Kind = Kind(description: "failed")
+        /// The call was cancelled.
+        public static let cancelled: Kind = Kind(description: "cancelled")
+    }
+
+    /// What happened.
+    public let kind: Kind
+    /// The call.
+    public let id: CallID
+    /// Its endpoint.
+    public let endpoint: EndpointLabel
+    /// The request without its body, for `sent`.
+    public internal(set) var request: HTTPRequest?
+    /// The head of the reply, for `received`.
+    public internal(set) var head: HTTPResponse.Head?
+    /// The timings of the latest exchange, and of the call so far.
+    public internal(set) var timings: Timings = Timings()
+    /// The error, for `failed`.
+    public internal(set) var error: (any Error)?
+
+    /// Whether this is the last event of its call.
+    public var isFinal: Bool { kind == .succeeded || kind == .failed || kind == .cancelled }
+}
+
+/// Where the time of a call went. A step that did not happen, or was not measured, is nil.
+public struct Timings: Hashable, Sendable {
+    /// Resolving the host.
+    public var dns: Duration?
+    /// Opening the TCP connection.
+    public var connect: Duration?
+    /// The TLS handshake.
+    public var tls: Duration?
+    /// From the start of the exchange, these steps included, to the start of the reply.
+    public var firstByte: Duration?
+    /// The whole call, with its queueing, redirects and retries.
+    public var total: Duration?
+
+    /// Makes timings with nothing measured.
+    public init() {}
+}
+
+/// The end of a call, as a result handler sees it.
+public struct CallOutcome {
+    /// The call.
+    public let id: CallID
+    /// Its endpoint.
+    public let endpoint: EndpointLabel
+    /// What the caller is about to get. For a stream, the value is `()`.
+    public let result: Result<Any, any Error>
+}
+
+/// Code of yours that calls run.
+public struct CallHooks: Sendable {
+    /// Each gets every event, in the call's own task, so it must be quick.
+    public var onEvent: [@Sendable (CallEvent) -> Void] = []
+    /// Each gets the decoded result or the failure, off the main actor, before the caller does.
+    public var onResult: [@Sendable (CallOutcome) async -> Void] = []
+
+    /// Makes no hooks.
+    public init() {}
+}
+
+extension Endpoint {
+    /// Adds a handler of the events of this endpoint's calls.
+    public func onEvent(_ handler: @escaping @Sendable (CallEvent) -> Void) -> Endpoint {
+        configured { $0.hooks.onEvent.append(handler) }
+    }
+}

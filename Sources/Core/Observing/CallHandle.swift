@@ -1,0 +1,60 @@
+import Foundation
+
+/// A call that was started with `enqueue`. Letting go of the handle does not cancel it.
+public struct CallHandle: Sendable {
+    /// The call's id.
+    public let id: CallID
+    /// Not the client, which a kept handle should not keep alive.
+    fileprivate let calls: CallCenter
+
+    /// Whether the call has ended. It is true from the moment that its callback runs.
+    public var isFinished: Bool { calls.interrupter(of: id) == nil }
+
+    /// Cancels the call. Unless its callback has already run, that gets `CancellationError`.
+    public func cancel() {
+        calls.interrupter(of: id)?.interrupt(CancellationError())
+    }
+}
+
+extension Client {
+    /// Starts a call, and runs `completion` once on the main actor when it ends.
+    @discardableResult
+    public nonisolated func enqueue<Output>(
+        _ endpoint: Endpoint<Output>,
+        completion: @escaping @MainActor (Result<Output, any Error>) -> Void = { _ in }
+    ) -> CallHandle {
+        let call: Call = Call(client: self, blueprint: endpoint.blueprint)
+        Task {
+            let outcome: Fresh<Result<Output, any Error>> = Fresh(
+                value: await call.outcome(of: endpoint).map(\.value))
+            await MainActor.run {
+                // A view that cancelled while the result was on its way here no longer wants it.
+                let isCancelled: Bool = call.interrupter.reason is CancellationError
+                let result: Result<Output, any Error> =
+                    isCancelled ? .failure(CancellationError()) : outcome.value
+                call.end(with: result)
+                completion(result)
+            }
+        }
+        return CallHandle(id: call.id, calls: calls)
+    }
+
+    /// Sends an endpoint and blocks the thread until its result is there. It is for scripts.
+    @available(*, noasync, message: "Use send, which does not block a thread.")
+    @discardableResult
+    public nonisolated func perform<Output>(_ endpoint: Endpoint<Output>) throws -> Output {
+        let done: DispatchSemaphore = DispatchSemaphore(value: 0)
+        let result: Locked<Result<Fresh<Output>, any Error>> = Locked(.failure(CancellationError()))
+        Task {
+            do {
+                let output: Fresh<Output> = Fresh(value: try await send(endpoint))
+                result.withLock { $0 = .success(output) }
+            } catch {
+                result.withLock { $0 = .failure(error) }
+            }
+            done.signal()
+        }
+        done.wait()
+        return try result.withLock { $0 }.get().value
+    }
+}

@@ -1,0 +1,74 @@
+import Foundation
+
+extension Client {
+    /// How far a listener may fall behind before it loses its oldest items.
+    private static let backlog: Int = 1024
+
+    /// The events of the calls that start from now on. Each access makes a new stream, which keeps
+    /// the newest 1,024 events and ends when the client is released.
+    public nonisolated var callEvents: AsyncStream<CallEvent> {
+        calls.events(keeping: Self.backlog)
+    }
+
+    /// The number of calls in flight, as an observable object.
+    @MainActor public var activity: NetworkActivity { calls.activity }
+
+    /// The result of every call whose result type is `type`. The stream keeps the newest 1,024.
+    public nonisolated func results<Output: Sendable>(
+        of type: Output.Type
+    ) -> AsyncStream<Result<Output, any Error>> {
+        calls.results(of: nil, keeping: Self.backlog) { true }
+    }
+
+    /// Calls `handler` on the main actor with each result of `type`, for as long as `owner` lives.
+    ///
+    /// With `call`, it gets the result of that call alone, unless that has already finished. Cancel
+    /// the returned task to stop sooner.
+    @MainActor @discardableResult
+    public func observe<Output: Sendable, Owner: AnyObject>(
+        _ type: Output.Type, call: CallID? = nil, owner: Owner,
+        handler: @escaping @MainActor (Owner, Result<Output, any Error>) -> Void
+    ) -> Task<Void, Never> {
+        let reference: WeakOwner<Owner> = WeakOwner(owner)
+        let results: AsyncStream<Result<Output, any Error>> = calls.results(
+            of: call, keeping: Self.backlog
+        ) { reference.isAlive }
+        return Task {
+            for await result: Result<Output, any Error> in results {
+                guard let owner: Owner = reference.owner, !Task.isCancelled else { return }
+                handler(owner, result)
+            }
+        }
+    }
+
+    /// Cancels a call, if it is still in flight.
+    public nonisolated func cancel(_ call: CallID) {
+        calls.interrupter(of: call)?.interrupt(CancellationError())
+    }
+
+    /// Cancels every call in flight. The callers' own tasks are not cancelled.
+    public nonisolated func cancelAll() {
+        for interrupter: Interrupter in calls.interrupters {
+            interrupter.interrupt(CancellationError())
+        }
+    }
+
+    /// Whether a call of this client has ended.
+    public nonisolated func isFinished(_ call: CallID) -> Bool {
+        calls.interrupter(of: call) == nil
+    }
+}
+
+/// Invariant: the reference is never written after `init`, and the owner itself is handed out only
+/// on the main actor, where it came from.
+private struct WeakOwner<Owner: AnyObject>: @unchecked Sendable {
+    private weak var object: Owner?
+
+    @MainActor init(_ owner: Owner) {
+        object = owner
+    }
+
+    @MainActor var owner: Owner? { object }
+
+    var isAlive: Bool { object != nil }
+}
