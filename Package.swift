@@ -7,7 +7,9 @@ let package: Package = Package(
     products: [
         .library(
             name: "Errand",
-            targets: ["Errand", "ErrandCore", "ErrandSerializers", "ErrandReflection", "ErrandTransport"]),
+            targets: [
+                "Errand", "ErrandCore", "ErrandSerializers", "ErrandReflection", "ErrandTransport",
+            ]),
         .library(name: "ErrandURLSession", targets: ["ErrandURLSession"]),
         .library(name: "ErrandTesting", targets: ["ErrandTesting"]),
     ],
@@ -42,11 +44,21 @@ let package: Package = Package(
                         .macOS, .macCatalyst, .iOS, .tvOS, .watchOS, .visionOS,
                     ])),
             ]),
-        .target(name: "ErrandTesting", dependencies: ["ErrandCore"], path: "Sources/Testing"),
+        .target(
+            name: "ErrandTesting", dependencies: ["ErrandCore", "ErrandSerializers"],
+            path: "Sources/Testing"),
         .executableTarget(
             name: "errand-demo", dependencies: ["Errand", "ErrandTesting"], path: "Examples/Demo"),
         .testTarget(
-            name: "ErrandTests", dependencies: ["Errand", "ErrandTesting", "ErrandURLSession"]),
+            name: "ErrandTests", dependencies: ["Errand", "ErrandTesting", "ErrandURLSession"],
+            exclude: ["Fixtures"]),
+        // As a new Xcode app is built.
+        .testTarget(
+            name: "AppModeTests", dependencies: ["Errand", "ErrandTesting"],
+            swiftSettings: [
+                .defaultIsolation(MainActor.self),
+                .enableUpcomingFeature("NonisolatedNonsendingByDefault"),
+            ]),
         .testTarget(name: "JSONTests", dependencies: ["Errand", "ErrandTesting"]),
         .testTarget(name: "ReflectionTests", dependencies: ["Errand", "ErrandTesting"]),
     ],

@@ -6,6 +6,7 @@ struct Contract {
     static func main() async throws {
         try await runCalls()
         try await runModels()
+        try await runDeclarations()
         print("The contract's code works.")
     }
 }

@@ -10,7 +10,7 @@ public final class TestClock: ClientClock {
         var now: Duration = .zero
         var timers: TimerQueue = TimerQueue()
         var sleeps: [Duration] = []
-        var sleepers: Int = 0
+        var sleepers: Set<ObjectIdentifier> = []
     }
 
     private let start: Date
@@ -46,7 +46,9 @@ public final class TestClock: ClientClock {
 
     /// Waits until `count` tasks are asleep on this clock, so that `advance` will wake them.
     public func waitForSleepers(_ count: Int = 1) async throws {
-        try await waitUntil("\(count) tasks are asleep") { state.withLock { $0.sleepers >= count } }
+        try await waitUntil("\(count) tasks are asleep") {
+            state.withLock { $0.sleepers.count >= count }
+        }
     }
 
     public func schedule(
@@ -59,16 +61,23 @@ public final class TestClock: ClientClock {
     public func sleep(for duration: Duration) async throws {
         try Task.checkCancellation()
         state.withLock { $0.sleeps.append(duration) }
-        if skipsSleeps || duration <= .zero { return advance(by: duration) }
+        if skipsSleeps || duration <= .zero {
+            advance(by: duration)
+            // A deadline may have passed on the way.
+            return try Task.checkCancellation()
+        }
         let alarm: Promise<Void> = Promise()
-        let callOff: @Sendable () -> Void = schedule(after: duration) {
+        // A sleeper stops counting when it is woken, not when it next runs, or a second
+        // `waitForSleepers` would take it for the next one.
+        let wake: @Sendable () -> Void = { [state] in
+            state.withLock { _ = $0.sleepers.remove(ObjectIdentifier(alarm)) }
             alarm.complete(.success(()))
         }
-        state.withLock { $0.sleepers += 1 }
-        defer {
-            callOff()
-            state.withLock { $0.sleepers -= 1 }
+        let ticket: UInt64 = state.withLock { state in
+            state.sleepers.insert(ObjectIdentifier(alarm))
+            return state.timers.insert(at: state.now + duration.clamped, wake)
         }
+        defer { state.withLock { $0.timers.remove(ticket) }?() }
         try await alarm.value()
     }
 }

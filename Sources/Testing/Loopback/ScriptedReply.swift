@@ -80,18 +80,14 @@ public struct ScriptedReply: Sendable {
     public static func json(
         _ text: String, status: HTTPStatus = 200, headers: HTTPHeaders = [:]
     ) -> ScriptedReply {
-        var all: HTTPHeaders = ["Content-Type": MediaType.json.description]
-        all.merge(headers)
-        return ScriptedReply(status: status, headers: all, body: Data(text.utf8))
+        ScriptedReply(status: status, headers: headers.labelled(.json), body: Data(text.utf8))
     }
 
     /// A reply of plain text.
     public static func text(
         _ text: String, status: HTTPStatus = 200, headers: HTTPHeaders = [:]
     ) -> ScriptedReply {
-        var all: HTTPHeaders = ["Content-Type": MediaType.text.description]
-        all.merge(headers)
-        return ScriptedReply(status: status, headers: all, body: Data(text.utf8))
+        ScriptedReply(status: status, headers: headers.labelled(.text), body: Data(text.utf8))
     }
 
     /// A redirect.

@@ -1,19 +1,105 @@
 import ErrandCore
 import Foundation
 
-/// A transport that answers from a closure. The client's serializers and interceptors all run.
+/// A transport that answers from stubs. The client's serializers and interceptors all run.
+///
+/// Of the stubs that match a request, the latest wins, so a test can override its set-up.
 public actor StubTransport: Transport {
     /// Makes the reply to a request, whose body is in memory.
     public typealias Responder = @Sendable (HTTPRequest) async throws -> HTTPResponse
 
-    private let respond: Responder
+    struct Stub {
+        /// What it matches, for the message about a request that nothing matches.
+        let label: String
+        let matches: @Sendable (HTTPRequest) -> Bool
+        /// Also gets the number of earlier requests that the stub has answered.
+        let respond: @Sendable (HTTPRequest, Int) async throws -> HTTPResponse
+        var uses: Int = 0
+    }
+
+    private let clock: any ClientClock
+    private let fallback: Responder?
+    private var stubs: [Stub]
 
     /// The requests so far, in order, with their bodies in memory.
     public private(set) var requests: [HTTPRequest] = []
 
-    /// Makes a transport that answers every request with `respond`.
-    public init(_ respond: @escaping Responder) {
-        self.respond = respond
+    /// Makes a transport whose delays use `clock`. A request that no stub matches goes to `fallback`,
+    /// and without one it fails with an error that shows the nearest stub.
+    public init(clock: any ClientClock = SystemClock(), _ fallback: Responder? = nil) {
+        self.init(stubs: [], clock: clock, fallback: fallback)
+    }
+
+    init(stubs: [Stub], clock: any ClientClock, fallback: Responder?) {
+        self.stubs = stubs
+        self.clock = clock
+        self.fallback = fallback
+    }
+
+    /// A transport for a dry run: a request that no stub matches gets an empty 200.
+    public static func dryRun() -> StubTransport {
+        StubTransport { _ in HTTPResponse(status: 200) }
+    }
+
+    /// Answers matching requests with these replies in turn, and then with the last for ever.
+    ///
+    /// In `pattern`, `{name}` and `*` match one segment and `**` any number. One that starts with a
+    /// slash must match the whole path, and any other its end. It may begin with an origin, and end
+    /// in query parameters that the request must have.
+    public func on(
+        _ method: HTTPMethod, _ pattern: String, _ first: StubReply, _ more: StubReply...
+    ) {
+        add(method, PathPattern(pattern)) { [clock] _, uses in
+            try await (more.prefix(uses).last ?? first).play(on: clock)
+        }
+    }
+
+    /// Answers matching requests from a closure, which also gets the values of the placeholders.
+    public func on(
+        _ method: HTTPMethod, _ pattern: String,
+        respond: @escaping @Sendable (HTTPRequest, [String: String]) async throws -> StubReply
+    ) {
+        let path: PathPattern = PathPattern(pattern)
+        add(method, path) { [clock] request, _ in
+            try await respond(request, path.match(request) ?? [:]).play(on: clock)
+        }
+    }
+
+    /// Answers the calls of a function from `makeRequest`, given the request and the arguments.
+    public func on<Output, each Value>(
+        _ function: RequestFunction<Output, repeat each Value>,
+        respond: @escaping @Sendable (HTTPRequest, repeat each Value) async throws -> StubReply
+    ) {
+        let identity: UUID = function.identity
+        let stub: Stub = Stub(
+            label: function.label.name,
+            matches: { $0.options[DeclaredArguments.self].function == identity },
+            respond: { [clock] request, _ in
+                var values: ArraySlice<any Sendable> = request.options[DeclaredArguments.self]
+                    .values[...]
+                let reply: StubReply = try await respond(
+                    request, repeat try Self.take((each Value).self, from: &values))
+                return try await reply.play(on: clock)
+            })
+        stubs.append(stub)
+    }
+
+    /// Answers the calls made from an `APIRequest` or a `Parameters` struct of one type, given the
+    /// request and that value.
+    public func on<Declaration: Sendable>(
+        _ type: Declaration.Type,
+        respond: @escaping @Sendable (HTTPRequest, Declaration) async throws -> StubReply
+    ) {
+        @Sendable func values(of request: HTTPRequest) -> ArraySlice<any Sendable> {
+            request.options[DeclaredArguments.self].values.drop { !($0 is Declaration) }
+        }
+        let stub: Stub = Stub(
+            label: "\(type)", matches: { !values(of: $0).isEmpty },
+            respond: { [clock] request, _ in
+                var rest: ArraySlice<any Sendable> = values(of: request)
+                return try await respond(request, Self.take(type, from: &rest)).play(on: clock)
+            })
+        stubs.append(stub)
     }
 
     public nonisolated func send(
@@ -21,11 +107,38 @@ public actor StubTransport: Transport {
     ) async throws -> HTTPResponse {
         var request: HTTPRequest = request
         request.body = HTTPBody(try await request.body.collect(upTo: 256 << 20))
-        await record(request)
-        return try await respond(request)
+        return try await responder(for: request)(request)
     }
 
-    private func record(_ request: HTTPRequest) {
+    private func responder(for request: HTTPRequest) throws -> Responder {
         requests.append(request)
+        guard let index: Int = stubs.lastIndex(where: { $0.matches(request) }) else {
+            if let fallback { return fallback }
+            throw ClientError.unmatched(request, labels: stubs.map(\.label))
+        }
+        defer { stubs[index].uses += 1 }
+        return { [respond = stubs[index].respond, uses = stubs[index].uses] in
+            try await respond($0, uses)
+        }
+    }
+
+    private func add(
+        _ method: HTTPMethod, _ pattern: PathPattern,
+        respond: @escaping @Sendable (HTTPRequest, Int) async throws -> HTTPResponse
+    ) {
+        stubs.append(
+            Stub(
+                label: "\(method) \(pattern.text)",
+                matches: { $0.method == method && pattern.match($0) != nil },
+                respond: respond))
+    }
+
+    private static func take<Value>(_ type: Value.Type, from values: inout ArraySlice<any Sendable>)
+        throws -> Value
+    {
+        guard let next: any Sendable = values.popFirst(), let value: Value = next as? Value else {
+            throw ClientError(.unmatchedRequest, "the call has no argument of type \(type)")
+        }
+        return value
     }
 }

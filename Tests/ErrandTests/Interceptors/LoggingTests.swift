@@ -32,7 +32,7 @@ import Testing
 
     @Test func noSecretReachesALogOrAnError() async throws {
         let reply = ScriptedReply.json(
-            #"{"a":{"accessToken" : "s3\"cret s3cret","token":{"v":["s3cret"]}},"next":"https://h/?sig=s3cret","ok":"shown"}"#,
+            #"{"a":{"accessToken" : "s3\"cret s3cret","token":{"v":["s3cret"]}},"next":"https:\/\/u:s3cret@h\/?a=1\u0026sig=s3cret","ok":"shown"}"#,
             status: 400,
             headers: [
                 "Set-Cookie": "id=s3cret", "Location": "/x?access_token=s3cret#id_token=s3cret",

@@ -56,6 +56,29 @@ import Testing
         #expect(error.kind == .connection && error.attempts == 3 && !error.mayHaveBeenSent)
     }
 
+    @Test func anInterceptorsErrorCannotClaimThatASentPostNeverLeft() async throws {
+        let rig = try Rig()
+        let audit = ClosureInterceptor { request, next in
+            _ = try await next(request)
+            throw ClientError(.connection, "the audit server refused")
+        }
+        #expect(
+            try await rig.failure(Endpoint<Void>.post().networkInterceptor(audit)).mayHaveBeenSent)
+        #expect(rig.requests.count == 1)
+    }
+
+    @Test func aTestCanStepThroughEachBackoff() async throws {
+        let clock = TestClock()
+        let rig = try Rig(busy, busy) { $0.clock = clock }
+        async let user = rig.send(Endpoint<User>.get())
+        for count in 1...2 {
+            try await clock.waitForSleepers()
+            #expect(rig.requests.count == count)
+            clock.advance(by: .seconds(1))
+        }
+        #expect(try await user == .bob)
+    }
+
     @Test func aFileIsSentAgainWhole() async throws {
         let folder = try TemporaryFolder()
         let content = Data.noise(400_000)

@@ -42,6 +42,22 @@ import Testing
         #expect(try await rig.failure(Endpoint<Data>.get().interceptor(forgive)).kind == .tooLarge)
     }
 
+    @Test func aFailedStreamThatTricklesDoesNotHang() async throws {
+        let clock = TestClock()
+        let reads = Log<Void>()
+        let trickle = AsyncStream<Data> {
+            if reads.add(()) == 1 { return Data("no") }
+            clock.advance(by: .seconds(1))
+            return reads.all.count < 1000 ? Data(".") : nil
+        }
+        let stub = StubTransport { _ in HTTPResponse(status: 401, body: HTTPBody(trickle)) }
+        let client = Client.test(url("https://h"), transport: stub) { $0.clock = clock }
+        let error = try await clientError { try await client.stream(Endpoint<Void>.get()) { _ in } }
+        #expect(
+            error.status == 401 && error.isBodyTruncated && error.body?.prefix(3) == Data("no."))
+        #expect(clock.now == .seconds(10))
+    }
+
     @Test func statusesCanBeAcceptedAndRejected() async throws {
         let rig = try Rig(
             .text("gone", status: 404), .text("teapot", status: 418), ScriptedReply(status: 202)

@@ -140,7 +140,7 @@ import Testing
                 .kind == .tooLarge)
     }
 
-    @Test(arguments: [1, 2, 4]) func aBodyIsHeldToItsDeclaredLength(length: Int64) async throws {
+    @Test(arguments: [0, 1, 2, 4]) func aBodyIsHeldToItsDeclaredLength(length: Int64) async throws {
         let body = HTTPBody.oneShot([Data("ab"), Data("c")], length: length)
         let rig = try Rig()
         #expect(try await rig.failure(Endpoint<Void>.post().body(body)).kind == .body)

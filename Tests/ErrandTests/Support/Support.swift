@@ -164,3 +164,8 @@ func settled(_ counter: () -> Int) async throws -> Int {
     }
     return last
 }
+
+func fixture(_ name: String) -> URL {
+    URL(fileURLWithPath: #filePath).deletingLastPathComponent().deletingLastPathComponent()
+        .appending(path: "Fixtures/\(name)")
+}

@@ -29,6 +29,25 @@ import Testing
         #expect(connections.count > 1)
     }
 
+    @Test func cancellingManyStreamsLeavesTheRestIntact() async throws {
+        let client = RealServers.nginx()
+        let content = Data.noise(20_000)
+        let name = try RealServers.publish(content)
+        let calls = (0..<900).map { _ in
+            Task { try await client.send(Endpoint<Data>.get(name)) == content }
+        }
+        var random = Seeded(5)
+        for (number, call) in calls.enumerated() {
+            let victim = (number + Int.random(in: 0..<90, using: &random)) / 3 * 3
+            if victim < calls.count { calls[victim].cancel() }
+            switch await call.result {
+            case .success(let isIntact): #expect(isIntact)
+            case .failure(let error):
+                #expect(error is CancellationError && number % 3 == 0, "\(error)")
+            }
+        }
+    }
+
     @Test func exitingInTheMiddleOfHandshakesDoesNotCrash() async {
         for _ in 0..<5 {
             await #expect(processExitsWith: .success) {
@@ -67,7 +86,11 @@ import Testing
         let client = RealServers.nginx()
         let name = try RealServers.publish(.noise(60_000_000))
         let before = try await client.send(Endpoint<String>.get("connection"))
-        try await client.stream(Endpoint<Void>.get(name)) { _ in }
+        let count = try await client.stream(Endpoint<Void>.get(name)) { sibling in
+            try await client.stream(Endpoint<Void>.get(name)) { _ in }
+            return try await sibling.body.reduce(0) { $0 + $1.count }
+        }
+        #expect(count == 60_000_000)
         #expect(try await client.send(Endpoint<String>.get("connection")) == before)
     }
 

@@ -1,0 +1,86 @@
+"""A scripted HTTP/2 server on loopback, for faults that nginx cannot be made to show.
+
+usage: http2_peer.py CERT KEY FOLDER STEP...
+
+Each request meets the next step, and the server exits after the last. It writes its port to
+FOLDER/port, and for each request that it acts on, a line to FOLDER/seen with the body's CRC-32.
+"""
+import os, socket, ssl, struct, sys, time, zlib
+
+DATA, HEADERS, RST_STREAM, SETTINGS, GOAWAY, WINDOW_UPDATE = 0, 1, 3, 4, 7, 8
+END_STREAM, END_HEADERS, INTERNAL_ERROR = 1, 4, 2
+STATUS_200 = b"\x88"
+
+
+def frame(kind, flags, stream, payload=b""):
+    return struct.pack(">I", len(payload))[1:] + struct.pack(">BBI", kind, flags, stream) + payload
+
+
+def serve(peer, steps, seen):
+    source = peer.makefile("rb")
+    source.read(24)
+    peer.sendall(frame(SETTINGS, 0, 0))
+    last, body = 0, b""
+    while steps and len(head := source.read(9)) == 9:
+        kind, flags, stream = struct.unpack(">BBI", head[3:])
+        payload = source.read(int.from_bytes(head[:3], "big"))
+        if kind == SETTINGS and not flags:
+            peer.sendall(frame(SETTINGS, 1, 0))
+        if kind not in (DATA, HEADERS):
+            continue
+        if steps[0] == "retire":
+            steps.pop(0)
+            time.sleep(0.2)
+            peer.sendall(frame(GOAWAY, 0, 0, struct.pack(">II", last, 0)))
+            source.read()
+            return
+        if kind == DATA and payload:
+            body += payload
+            more = struct.pack(">I", len(payload))
+            peer.sendall(frame(WINDOW_UPDATE, 0, 0, more) + frame(WINDOW_UPDATE, 0, stream, more))
+        if not flags & END_STREAM:
+            continue
+        print(zlib.crc32(body), file=seen, flush=True)
+        last, body, step = stream, b"", steps.pop(0)
+        if step == "drop":
+            return
+        peer.sendall(frame(HEADERS, END_HEADERS, stream, STATUS_200))
+        peer.sendall(frame(DATA, END_STREAM if step == "ok" else 0, stream, b"start"))
+        if step == "ok":
+            continue
+        time.sleep(0.2)
+        # Corked, so that the client reads the reset and the end of the connection together.
+        peer.setsockopt(socket.IPPROTO_TCP, socket.TCP_CORK, step != "reset")
+        if step != "cut":
+            peer.sendall(frame(RST_STREAM, 0, stream, struct.pack(">I", INTERNAL_ERROR)))
+        if step != "reset":
+            peer.unwrap()
+            return
+
+
+def main(certificate, key, folder, *steps):
+    steps = list(steps)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    context.set_alpn_protocols(["h2"])
+    listener = socket.create_server(("127.0.0.1", 0))
+    listener.settimeout(60)
+    with open(f"{folder}/seen", "w") as seen:
+        with open(f"{folder}/port.new", "w") as port:
+            port.write(str(listener.getsockname()[1]))
+        os.rename(f"{folder}/port.new", f"{folder}/port")
+        while steps:
+            plain = listener.accept()[0]
+            plain.settimeout(60)
+            try:
+                with context.wrap_socket(plain, server_side=True) as peer:
+                    serve(peer, steps, seen)
+                    if not steps:
+                        peer.settimeout(1)
+                        while peer.recv(65536):
+                            pass
+            except OSError:
+                pass
+
+
+main(*sys.argv[1:])

@@ -1,0 +1,68 @@
+#if os(Linux)
+import Errand
+import ErrandTesting
+import ErrandZlib
+import Foundation
+import Testing
+
+@Suite(.realServers) struct HTTP2FaultTests {
+    /// Runs calls against the scripted peer, and returns the checksum of each body that it acted on.
+    func play(_ steps: String, _ calls: (Client) async throws -> Void) async throws -> [UInt] {
+        let folder = try TemporaryFolder()
+        async let status = run(
+            "bash", "-c", #"exec python3 "$@" "# + steps, "peer", fixture("http2_peer.py").path,
+            RealServers.file("server.pem").path, RealServers.file("server.key").path,
+            folder.url.path)
+        let port = try folder.file("port")
+        try await waitUntil("the peer listens") {
+            FileManager.default.fileExists(atPath: port.path)
+        }
+        try await calls(
+            .test(url("https://127.0.0.1:\(try Data(contentsOf: port).text)")) {
+                $0.tls.trustRoots = .file(RealServers.file("ca.pem"))
+            })
+        #expect(try await status == 0)
+        return try Data(contentsOf: folder.file("seen")).text.split(separator: "\n").map {
+            UInt($0)!
+        }
+    }
+
+    func checksum(_ data: Data) -> UInt { crc32(0, Array(data), uInt(data.count)) }
+
+    @Test(arguments: ["cut", "reset", "reset-and-close"])
+    func aBrokenStreamIsNeverASuccess(step: String) async throws {
+        let seen = try await play(step) { client in
+            let error = try await clientError { try await client.send(Endpoint<String>.post()) }
+            #expect(error.kind == .connection && error.status == 200, "\(error)")
+        }
+        #expect(seen.count == 1)
+    }
+
+    @Test func aRefusedPostGoesOutAgainButAProcessedOneDoesNot() async throws {
+        let seen = try await play("ok retire drop ok") { client in
+            try await client.send(Endpoint<Void>.get())
+            let error = try await clientError {
+                try await client.send(Endpoint<Void>.post().body("pay"))
+            }
+            #expect(error.kind == .connection && error.mayHaveBeenSent)
+            try await client.send(Endpoint<Void>.get())
+        }
+        #expect(seen == [0, checksum(Data("pay")), 0])
+    }
+
+    @Test func aRefusedUploadStartsAgainFromItsFirstByte() async throws {
+        let content = Data.noise(500_000)
+        let body = HTTPBody.replayable {
+            AsyncStream<Data> {
+                $0.yield(content)
+                $0.finish()
+            }
+        }
+        let seen = try await play("ok retire ok") { client in
+            try await client.send(Endpoint<Void>.get())
+            try await client.send(Endpoint<Void>.post().body(body))
+        }
+        #expect(seen == [0, checksum(content)])
+    }
+}
+#endif
