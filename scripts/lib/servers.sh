@@ -61,6 +61,20 @@ start_httpbin() {
   export ERRAND_HTTPBIN="http://127.0.0.1:$httpbin_port"
 }
 
+# A client certificate in each form that a user may have. The password is "secret".
+make_identity() {
+  make_certificate "$1" "DNS:$1.invalid" 2
+  openssl pkey -in "$servers/$1.key" -aes256 -passout pass:secret -out "$servers/$1-locked.key"
+  openssl pkcs12 -export -in "$servers/$1.pem" -inkey "$servers/$1.key" -passout pass:secret \
+    -out "$servers/$1.p12"
+}
+
+# The hash of a certificate's key, by the recipe in docs/tls.md.
+make_pin() {
+  openssl x509 -in "$servers/$1.pem" -pubkey -noout | openssl pkey -pubin -outform der |
+    openssl dgst -sha256 -binary | base64 | tr -d '\n' >"$servers/$1.pin"
+}
+
 # Serves $servers/www. If httpbin runs, it is behind /httpbin/.
 start_nginx() {
   need python3 openssl nginx-light
@@ -69,12 +83,19 @@ start_nginx() {
   make_certificate server DNS:localhost,IP:127.0.0.1 2
   make_certificate wrong-name DNS:elsewhere.invalid 2
   make_certificate expired DNS:localhost,IP:127.0.0.1 -1
+  make_identity alice
+  make_identity bob
+  make_pin server
+  make_pin wrong-name
+  # Another certificate for the server's key.
+  openssl req -x509 -key "$servers/server.key" -subj /CN=server -out "$servers/renewed.pem"
   mkdir "$servers/www"
-  local plain http2 http1 wrong_name expired
-  read -r plain http2 http1 wrong_name expired < <(free_ports 5)
+  local plain http2 http1 wrong_name expired mutual tls12
+  read -r plain http2 http1 wrong_name expired mutual tls12 < <(free_ports 7)
   sed -e "s|@DIR@|$servers|g; s|@USER@|$(id -un) $(id -gn)|; s|@HTTPBIN@|${httpbin_port:-$plain}|" \
     -e "s|@PLAIN@|$plain|; s|@HTTP2@|$http2|; s|@HTTP1@|$http1|" \
-    -e "s|@WRONG_NAME@|$wrong_name|; s|@EXPIRED@|$expired|" \
+    -e "s|@WRONG_NAME@|$wrong_name|; s|@EXPIRED@|$expired|; s|@MUTUAL@|$mutual|" \
+    -e "s|@TLS12@|$tls12|" \
     scripts/lib/nginx.conf >"$servers/nginx.conf"
   launch nginx "$http2" nginx -p "$servers" -c "$servers/nginx.conf" -e stderr
   export ERRAND_SERVER_FILES="$servers"
@@ -83,4 +104,19 @@ start_nginx() {
   export ERRAND_NGINX_HTTP1="https://127.0.0.1:$http1"
   export ERRAND_NGINX_WRONG_NAME="https://127.0.0.1:$wrong_name"
   export ERRAND_NGINX_EXPIRED="https://127.0.0.1:$expired"
+  export ERRAND_NGINX_MUTUAL="https://127.0.0.1:$mutual"
+  export ERRAND_NGINX_TLS12="https://127.0.0.1:$tls12"
+}
+
+# Both proxies want the user "errand" with the password "sesame", and connect from 127.0.0.2, which
+# shows a server that they were used.
+start_proxies() {
+  need tinyproxy-bin microsocks
+  local http socks
+  read -r http socks < <(free_ports 2)
+  printf '%s\n' "Port $http" "Listen 127.0.0.1" "Bind 127.0.0.2" "Allow 127.0.0.1" "Timeout 60" \
+    "MaxClients 100" "LogLevel Warning" "BasicAuth errand sesame" >"$servers/tinyproxy.conf"
+  launch tinyproxy "$http" tinyproxy -d -c "$servers/tinyproxy.conf"
+  launch microsocks "$socks" microsocks -i 127.0.0.1 -p "$socks" -b 127.0.0.2 -u errand -P sesame
+  export ERRAND_HTTP_PROXY_PORT=$http ERRAND_SOCKS_PROXY_PORT=$socks
 }

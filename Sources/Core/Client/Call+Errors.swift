@@ -28,7 +28,8 @@ extension Call {
         error.request = state.request.map(configuration.secrets.redact)
         error.attempts = state.attempts
         error.mayHaveBeenSent = error.mayHaveBeenSent || state.sends > 0
-        error.retryAfter = error.headers?.retryAfter(now: configuration.clock.date)
+        error.retryAfter =
+            error.headers?.retryAfter(now: configuration.clock.date) ?? error.retryAfter
         error.headers = error.headers.map(configuration.secrets.redact)
         if let body: Data = error.body, body.count > configuration.limits.errorBodyBytes {
             error.body = Data(body.prefix(max(configuration.limits.errorBodyBytes, 0)))

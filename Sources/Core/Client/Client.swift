@@ -9,6 +9,7 @@ public actor Client {
     private nonisolated let current: Locked<CallPlan>
     nonisolated let calls: CallCenter = CallCenter()
     nonisolated let retryBudget: RetryBudget = RetryBudget()
+    nonisolated let sharedRequests: SharedRequests = SharedRequests()
 
     /// Makes a client from its parts. `Client(baseURL:)` in `Errand` supplies the usual ones.
     public init(

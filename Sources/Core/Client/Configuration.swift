@@ -35,6 +35,26 @@ extension Client {
         public var secrets: SecretNames = .standard
         /// Whom to trust.
         public var tls: TLSSettings = TLSSettings()
+        /// Which proxy to use.
+        public var proxy: ProxySettings = .system
+        /// A unix socket that requests to the base URL's origin go over.
+        public var unixSocket: URL?
+        /// The credentials. Setting an API key adds its name to ``secrets``.
+        public var authentication: Authentication? {
+            didSet { if let authentication { secrets.insert(authentication.scheme.place.name) } }
+        }
+        /// Where cookies are kept. With nil, none are kept or sent.
+        public var cookies: CookieJar?
+        /// Where replies are cached.
+        public var cache: HTTPCache?
+        /// How the cache is used.
+        public var cachePolicy: CachePolicy = .standard
+        /// Whether identical GET requests that overlap share one trip to the server.
+        public var sharesIdenticalRequests: Bool = false
+        /// Paces requests, and obeys a server that asks for a pause.
+        public var rateLimiter: RateLimiter?
+        /// Stops calling an origin that keeps failing.
+        public var circuitBreaker: CircuitBreaker?
         /// Interceptors that run once a call, outermost first.
         public var interceptors: [any Interceptor] = []
         /// Interceptors that run once for each attempt and redirect, next to the transport.

@@ -9,13 +9,7 @@ struct AttemptInterceptor: Interceptor {
         }
         do {
             var response: HTTPResponse = try await next(request)
-            if next.configuration.builtIns.validation != nil,
-                !next.configuration.validation.accepts(response.status)
-            {
-                try await response.keepStart(by: next.configuration)
-            } else if !request.streamsResponse {
-                try await response.buffer(upTo: next.configuration.limits.responseBytes)
-            }
+            try await response.settle(for: request, by: next.configuration)
             return response
         } catch var error as ClientError {
             // An interceptor may throw, after the request has gone, an error that says it has not.
@@ -25,9 +19,26 @@ struct AttemptInterceptor: Interceptor {
     }
 }
 
+extension Client.Configuration {
+    func rejects(_ status: HTTPStatus) -> Bool {
+        builtIns.validation != nil && !validation.accepts(status)
+    }
+}
+
 extension HTTPResponse {
     /// A call that streams has no deadline, so a failed reply that trickles needs a limit of its own.
     private static let errorBodyTime: Duration = .seconds(10)
+
+    /// Reads as much of the body as the call keeps in memory.
+    mutating func settle(for request: HTTPRequest, by configuration: Client.Configuration)
+        async throws
+    {
+        if configuration.rejects(status) {
+            try await keepStart(by: configuration)
+        } else if !request.streamsResponse {
+            try await buffer(upTo: configuration.limits.responseBytes)
+        }
+    }
 
     /// Reads what it can of a failed reply. The status matters more than a fault in its body.
     mutating func keepStart(by configuration: Client.Configuration) async throws {

@@ -10,21 +10,44 @@ public struct BuiltInInterceptors: Sendable {
     public var redirect: (any Interceptor)? = RedirectInterceptor()
     /// Runs once for each redirect.
     public var retry: (any Interceptor)? = RetryInterceptor()
-    /// Runs once for each attempt, outside your network interceptors.
+    /// Runs once for each attempt.
+    public var authentication: (any Interceptor)? = AuthenticationInterceptor()
+    /// Runs inside authentication.
+    public var cookies: (any Interceptor)? = CookieInterceptor()
+    /// Runs inside cookies.
+    public var cache: (any Interceptor)? = CacheInterceptor()
+    /// Runs for each request that the cache does not answer.
+    public var sharing: (any Interceptor)? = SharingInterceptor()
+    /// Runs for each request that goes to the network.
     public var gzip: (any Interceptor)? = GzipInterceptor()
+    /// Runs inside gzip.
+    public var rateLimit: (any Interceptor)? = RateLimitInterceptor()
+    /// Runs last, outside your network interceptors.
+    public var circuitBreaker: (any Interceptor)? = CircuitBreakerInterceptor()
 
     /// Makes the standard set.
     public init() {}
 }
 
 extension Client.Configuration {
-    /// The interceptors of a call, outermost first.
+    /// The interceptors of a call, outermost first, without built-ins that have nothing to do.
     var chain: [any Interceptor] {
         let perCall: [(any Interceptor)?] = [
             builtIns.deadline, builtIns.logging, builtIns.validation,
         ]
         let perAttempt: [(any Interceptor)?] = [
-            builtIns.redirect, builtIns.retry, AttemptInterceptor(), builtIns.gzip,
+            builtIns.redirect, cache == nil ? nil : StaleIfErrorInterceptor(), builtIns.retry,
+            AttemptInterceptor(),
+            authentication == nil && builtIns.authentication is AuthenticationInterceptor
+                ? nil : builtIns.authentication,
+            cookies == nil && builtIns.cookies is CookieInterceptor ? nil : builtIns.cookies,
+            cache == nil && cachePolicy != .cacheOnly && builtIns.cache is CacheInterceptor
+                ? nil : builtIns.cache,
+            builtIns.sharing, builtIns.gzip,
+            rateLimiter == nil && builtIns.rateLimit is RateLimitInterceptor
+                ? nil : builtIns.rateLimit,
+            circuitBreaker == nil && builtIns.circuitBreaker is CircuitBreakerInterceptor
+                ? nil : builtIns.circuitBreaker,
         ]
         return perCall.compactMap { $0 } + interceptors + perAttempt.compactMap { $0 }
             + networkInterceptors

@@ -47,7 +47,7 @@ public struct Next: Sendable {
         do {
             call.emit(.sent) { event, secrets in event.request = secrets.redact(request) }
             let response: HTTPResponse = try await call.plan.transport.send(
-                request, settings: call.plan.transportSettings)
+                request, settings: transportSettings(for: request))
             call.progress.withLock { $0.timings = response.timings }
             call.emit(.received) { event, secrets in
                 event.head = HTTPResponse.Head(

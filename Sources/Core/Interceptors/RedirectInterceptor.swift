@@ -49,8 +49,26 @@ public struct RedirectPolicy: Hashable, Sendable {
         guard next.body.isReplayable else {
             throw refusal("needs the body again, and that can be read only once")
         }
-        if origin != request.origin { next.headers.removeAll { secrets.isBoundToOrigin($0.name) } }
+        if origin != request.origin {
+            next.headers.removeAll { secrets.isBoundToOrigin($0.name) }
+            next.options[EarlierOriginsKey.self].append(request.origin)
+        }
         return next
+    }
+}
+
+private enum EarlierOriginsKey: CallOptionKey {
+    static let defaultValue: [Origin?] = []
+}
+
+extension HTTPRequest {
+    /// The origins that redirects have led this request through, ending with its own.
+    var visitedOrigins: [Origin?] { options[EarlierOriginsKey.self] + [origin] }
+
+    /// Whether every origin on the way here is a trusted one. A stranger must not be able to steer
+    /// credentials, even by redirecting back.
+    func staysWithin(_ own: Origin?, or others: Set<Origin>) -> Bool {
+        visitedOrigins.allSatisfy { $0.map { $0 == own || others.contains($0) } ?? false }
     }
 }
 

@@ -20,6 +20,8 @@ public struct HTTPResponse: Sendable {
     public var status: HTTPStatus
     /// The headers.
     public var headers: HTTPHeaders
+    /// What the cache did, or nil if the call has none.
+    public var cacheStatus: CacheStatus?
     /// The body. An interceptor that discards a response closes it.
     public var body: HTTPBody
     /// The protocol that carried the reply, if the transport knows it.

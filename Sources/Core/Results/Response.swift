@@ -15,6 +15,8 @@ public struct Response<Value> {
     public var status: HTTPStatus { reply.response.status }
     /// The headers.
     public var headers: HTTPHeaders { reply.response.headers }
+    /// What the cache did, or nil if the call has none.
+    public var cacheStatus: CacheStatus? { reply.response.cacheStatus }
     /// The bytes of the body, inflated.
     public var data: Data { reply.data }
     /// The request as the call began it, before the interceptors.

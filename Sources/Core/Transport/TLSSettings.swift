@@ -4,9 +4,64 @@ import Foundation
 public struct TLSSettings: Hashable, Sendable {
     /// The certificate authorities that a server's chain must lead to.
     public var trustRoots: TrustRoots = .system
+    /// The pins of each host, or of all below `*.domain`. The closest match applies, and the server
+    /// must meet any one of its pins, so list a backup too.
+    public var pins: [String: [Pin]] = [:]
+    /// The certificate that the client presents when a server asks.
+    public var identity: ClientIdentity?
+    /// The oldest version of TLS that is accepted.
+    public var minimumVersion: TLSVersion = .tls12
 
     /// Makes the default settings.
     public init() {}
+}
+
+/// A version of TLS.
+public struct TLSVersion: Hashable, Sendable {
+    /// The number that stands for it in a handshake.
+    public let code: UInt16
+
+    /// TLS 1.2
+    public static let tls12: TLSVersion = TLSVersion(code: 0x0303)
+    /// TLS 1.3
+    public static let tls13: TLSVersion = TLSVersion(code: 0x0304)
+}
+
+/// A client certificate and its private key. Only the base URL's origin sees it, unless told.
+public struct ClientIdentity: Hashable, Sendable {
+    /// The certificate and its chain in PEM, or a PKCS #12 archive.
+    public let certificate: KeyMaterial
+    /// The key in PEM, or nil if ``certificate`` is an archive.
+    public let key: KeyMaterial?
+    /// The password of the key or the archive.
+    public let password: String?
+    /// Further origins that may see the certificate.
+    public var otherOrigins: Set<Origin> = []
+
+    /// A certificate and a key in PEM, which may be one file. URLSession cannot use this form.
+    public static func pem(
+        certificate: KeyMaterial, key: KeyMaterial, password: String? = nil
+    ) -> ClientIdentity {
+        ClientIdentity(certificate: certificate, key: key, password: password)
+    }
+
+    /// A PKCS #12 archive.
+    public static func pkcs12(_ archive: KeyMaterial, password: String) -> ClientIdentity {
+        ClientIdentity(certificate: archive, key: nil, password: password)
+    }
+
+    /// Tells identities apart by their bytes, since a file may be given a new user's.
+    package var fingerprint: String {
+        Hashes.fingerprint(
+            [certificate, key].map { (try? $0?.load())?.base64EncodedString() ?? "" }
+                + [password ?? ""])
+    }
+}
+
+extension ClientIdentity: CustomStringConvertible, CustomReflectable {
+    /// Never the key or the password.
+    public var description: String { "ClientIdentity(\(certificate))" }
+    public var customMirror: Mirror { Mirror(self, children: [:]) }
 }
 
 /// A set of certificate authorities.
@@ -45,4 +100,8 @@ public enum KeyMaterial: Hashable, Sendable, CustomStringConvertible {
     public var description: String {
         if case .file(let url) = self { url.path } else { "data in memory" }
     }
+}
+
+extension KeyMaterial: CustomReflectable {
+    public var customMirror: Mirror { Mirror(self, children: [:]) }
 }

@@ -14,6 +14,10 @@ public protocol Transport: Sendable {
 public struct TransportSettings: Hashable, Sendable {
     /// Whom to trust. Connections are shared only between equal values.
     public var tls: TLSSettings = TLSSettings()
+    /// Which proxy to use.
+    public var proxy: ProxySettings = .system
+    /// The unix socket to connect to, in place of the URL's host and of any proxy.
+    public var unixSocket: URL?
     /// Time limits, of which the transport keeps `connect` and `idle`.
     public var timeouts: Timeouts = Timeouts()
     /// Limits, of which the transport keeps `responseHeadBytes` and `requestsPerOrigin`.
@@ -27,9 +31,31 @@ public struct TransportSettings: Hashable, Sendable {
 
     init(_ configuration: Client.Configuration) {
         tls = configuration.tls
+        proxy = configuration.proxy
+        unixSocket = configuration.unixSocket
         timeouts = configuration.timeouts
         limits = configuration.limits
         resendsOnStaleConnection =
             configuration.retry.maxAttempts > 1 && configuration.builtIns.retry != nil
+    }
+}
+
+extension Next {
+    /// The call's settings, without what is meant for another origin than this request's.
+    func transportSettings(for request: HTTPRequest) -> TransportSettings {
+        var settings: TransportSettings = call.plan.transportSettings
+        if let identity: ClientIdentity = settings.tls.identity,
+            !request.staysWithin(call.plan.home, or: identity.otherOrigins)
+        {
+            settings.tls.identity = nil
+        }
+        if settings.unixSocket != nil,
+            !request.staysWithin(try? call.plan.base.get().origin, or: [])
+        {
+            settings.unixSocket = nil
+        }
+        // The calls that wait for a refresh may fill the queue.
+        if TokenRefresh.isRunningInThisTask { settings.limits.requestsPerOrigin = .max }
+        return settings
     }
 }

@@ -3,6 +3,7 @@
 
 #ifdef __linux__
 
+#include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -12,6 +13,7 @@
 struct curl_slist;
 struct curl_blob { void *data; size_t len; unsigned int flags; };
 struct CURLMsg { unsigned msg; void *easy_handle; union { void *whatever; unsigned result; } data; };
+struct curl_tlssessioninfo { unsigned backend; void *internals; };
 struct curl_version_info_data { unsigned age; const char *version; unsigned int version_num; };
 #endif
 
@@ -112,6 +114,29 @@ int64_t errand_curl_get_offset(void *easy, errand_curl_info info) {
     int64_t value = 0;
     curl_easy_getinfo(easy, info, &value);
     return value;
+}
+
+// libcurl's own CURLINFO_CERTINFO is empty on a reused connection. OpenSSL is looked up at run
+// time, among libcurl's dependencies, so that nothing more is linked.
+unsigned char *errand_curl_copy_certificate(void *easy, size_t *count) {
+    struct curl_tlssessioninfo *session = NULL;
+    curl_easy_getinfo(easy, ERRAND_CURLINFO_TLS_SSL_PTR, &session);
+    if (!session || (int)session->backend != ERRAND_CURLSSLBACKEND_OPENSSL) return NULL;
+    void *library = session->internals ? dlopen("libcurl.so.4", RTLD_NOW | RTLD_NOLOAD) : NULL;
+    if (!library) return NULL;
+    void *(*copy_peer)(void *) = dlsym(library, "SSL_get1_peer_certificate");
+    if (!copy_peer) copy_peer = dlsym(library, "SSL_get_peer_certificate");
+    int (*encode)(void *, unsigned char **) = dlsym(library, "i2d_X509");
+    void (*release)(void *) = dlsym(library, "X509_free");
+    dlclose(library);
+    void *peer = copy_peer && encode && release ? copy_peer(session->internals) : NULL;
+    if (!peer) return NULL;
+    int size = encode(peer, NULL);
+    unsigned char *bytes = size > 0 ? malloc((size_t)size) : NULL;
+    unsigned char *end = bytes;
+    *count = bytes && encode(peer, &end) == size ? (size_t)size : 0;
+    release(peer);
+    return bytes;
 }
 
 void *errand_curl_list_append(void *list, const char *line) { return curl_slist_append(list, line); }

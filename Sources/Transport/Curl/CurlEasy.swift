@@ -8,12 +8,11 @@ final class CurlEasy {
     /// Bodies up to this size are copied into libcurl, which sends them with the head.
     static let inlineBodyLimit: Int = 64 << 10
 
-    /// With a CA directory as well, which is Debian's default, handshakes are 6 times slower.
-    private static let systemBundle: String? = [
-        "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
-    ].first { access($0, R_OK) == 0 }
-
     let handle: UnsafeMutableRawPointer
+    /// The pins that libcurl cannot check by itself.
+    var certificatePins: PinSet?
+    /// What stands between this transfer and its origin, for messages.
+    var intermediary: String?
     private var headerList: UnsafeMutableRawPointer?
     private let errorText: UnsafeMutablePointer<CChar>
 
@@ -44,7 +43,6 @@ final class CurlEasy {
     ) throws {
         try set(.ERRAND_CURLOPT_URL, request.url.absoluteString)
         try set(.ERRAND_CURLOPT_PATH_AS_IS, 1)
-        try set(.ERRAND_CURLOPT_PROXY, "")
         try set(.ERRAND_CURLOPT_NOSIGNAL, 1)
         try set(.ERRAND_CURLOPT_TCP_KEEPALIVE, 1)
         try set(.ERRAND_CURLOPT_HTTP_CONTENT_DECODING, 0)
@@ -58,25 +56,10 @@ final class CurlEasy {
             // Wait to learn whether the server speaks HTTP/2. In the clear that would mean waiting
             // for the whole first reply.
             try set(.ERRAND_CURLOPT_PIPEWAIT, 1)
-            try trust(settings.tls.trustRoots)
         }
+        try route(to: origin, settings: settings)
         try setMethodAndBody(of: request)
         try setHeaders(request.headers)
-    }
-
-    private func trust(_ roots: TrustRoots) throws {
-        switch roots.source {
-        case nil:
-            guard let bundle: String = Self.systemBundle else { return }
-            try set(.ERRAND_CURLOPT_CAINFO, bundle)
-        case .file(let url):
-            try set(.ERRAND_CURLOPT_CAINFO, url.path)
-        case .data(let data):
-            guard !data.isEmpty else { throw ClientError(.tls, "the trust roots are empty") }
-            try set(.ERRAND_CURLOPT_CAINFO, nil)
-            try set(.ERRAND_CURLOPT_CAINFO_BLOB, blob: data)
-        }
-        try set(.ERRAND_CURLOPT_CAPATH, nil)
     }
 
     private func setMethodAndBody(of request: HTTPRequest) throws {

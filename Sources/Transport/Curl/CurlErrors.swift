@@ -7,7 +7,18 @@ extension CurlEasy {
     /// The error for one of libcurl's result codes.
     func error(_ code: errand_curl_code, origin: Origin, isSent: Bool) -> ClientError {
         let detail: String = detail(of: code)
+        let place: String = origin.description + (intermediary.map { " through \($0)" } ?? "")
+        let tunnel: Int = errand_curl_get_long(handle, .ERRAND_CURLINFO_HTTP_CONNECTCODE)
         switch code {
+        case _ where tunnel >= 300:
+            // A 5xx is the proxy's word that the server is out of reach, which may pass.
+            return ClientError(
+                tunnel >= 500 ? .connection : .proxy,
+                "could not connect to \(place): the proxy answered \(HTTPStatus(tunnel))")
+        case .ERRAND_CURLE_PROXY:
+            return ClientError(.proxy, "could not connect to \(place): \(detail)")
+        case .ERRAND_CURLE_SSL_PINNEDPUBKEYNOTMATCH:
+            return .pinMismatch(origin.host)
         case .ERRAND_CURLE_COULDNT_RESOLVE_HOST, .ERRAND_CURLE_COULDNT_RESOLVE_PROXY:
             return ClientError(.dns, "the name look-up failed: \(detail)")
         case .ERRAND_CURLE_COULDNT_CONNECT:
@@ -16,18 +27,18 @@ extension CurlEasy {
             let reason: String = number == 0 ? detail : String(cString: strerror(number))
             let isOffline: Bool = number == ENETUNREACH || number == ENETDOWN
             return ClientError(
-                isOffline ? .offline : .connection, "could not connect to \(origin): \(reason)")
+                isOffline ? .offline : .connection, "could not connect to \(place): \(reason)")
         case .ERRAND_CURLE_SSL_CONNECT_ERROR, .ERRAND_CURLE_SSL_CERTPROBLEM,
             .ERRAND_CURLE_SSL_CIPHER,
             .ERRAND_CURLE_PEER_FAILED_VERIFICATION, .ERRAND_CURLE_SSL_CACERT_BADFILE,
-            .ERRAND_CURLE_SSL_PINNEDPUBKEYNOTMATCH, .ERRAND_CURLE_SSL_CLIENTCERT:
+            .ERRAND_CURLE_SSL_CLIENTCERT:
             // A connection that drops during the handshake says nothing about the certificate.
             let wasDropped: Bool = [
                 "reset by peer", "SSL_ERROR_SYSCALL", "unexpected eof", "Broken pipe",
             ]
             .contains(where: detail.contains)
             return ClientError(
-                wasDropped ? .connection : .tls, "TLS with \(origin) failed: \(detail)")
+                wasDropped ? .connection : .tls, "TLS with \(place) failed: \(detail)")
         case .ERRAND_CURLE_RECV_ERROR where detail.contains(" alert "):
             // In TLS 1.3 a server refuses the client's certificate after the handshake has ended.
             return ClientError(.tls, "TLS with \(origin) failed: \(detail)")

@@ -95,6 +95,10 @@ final class CurlTransfer: @unchecked Sendable {
     /// When a reused connection closes without a reply, libcurl sends the request again, even a
     /// POST that the server has acted on. This is the one place where that can be stopped.
     private func willSend(on connection: ConnectionID) -> Bool {
+        if let refusal: ClientError = easy.pinFailure(at: origin) {
+            failure = refusal
+            return false
+        }
         // libcurl would carry on from the middle of the body. A retry starts it again.
         if hasTakenUpload {
             failure = ClientError(.connection, "\(origin) closed the connection during the upload")

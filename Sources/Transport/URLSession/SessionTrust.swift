@@ -12,37 +12,70 @@ import Security
 struct SessionTrust: Sendable {
     /// The DER of each trusted authority, or nil for the system's.
     private let anchors: [Data]?
+    private let pins: PinSet?
+    private let identity: ClientIdentity?
 
-    init(_ settings: TLSSettings) throws {
-        #if !canImport(Security)
-        guard settings == TLSSettings() else {
-            throw ClientError(
-                .unsupported, "URLSession on this platform has no TLS settings; use CurlTransport")
-        }
-        #endif
-        anchors = try settings.trustRoots.source.map { try PEM.certificates(in: $0.load()) }
+    init(_ route: SessionRoute) throws {
+        anchors = try route.tls.trustRoots.source.map { try PEM.certificates(in: $0.load()) }
+        (pins, identity) = (route.pins, route.tls.identity)
     }
 
     /// The answer to a challenge, or nil to leave it to the system. It throws to refuse.
     func credential(for challenge: URLAuthenticationChallenge) throws -> URLCredential? {
         #if canImport(Security)
-        guard
-            challenge.protectionSpace.authenticationMethod == NSURLAuthenticationMethodServerTrust,
-            let trust: SecTrust = challenge.protectionSpace.serverTrust, let anchors
-        else { return nil }
-        let certificates: [SecCertificate] = anchors.compactMap {
-            SecCertificateCreateWithData(nil, $0 as CFData)
+        let space: URLProtectionSpace = challenge.protectionSpace
+        if space.authenticationMethod == NSURLAuthenticationMethodClientCertificate {
+            return try identity.map(Self.credential)
         }
-        guard SecTrustSetAnchorCertificates(trust, certificates as CFArray) == errSecSuccess,
-            SecTrustSetAnchorCertificatesOnly(trust, true) == errSecSuccess,
-            SecTrustEvaluateWithError(trust, nil)
-        else {
-            throw ClientError(
-                .tls, "the certificate of \(challenge.protectionSpace.host) is not trusted")
+        guard space.authenticationMethod == NSURLAuthenticationMethodServerTrust,
+            anchors != nil || pins != nil
+        else { return nil }
+        guard let trust: SecTrust = space.serverTrust, isTrusted(trust) else {
+            throw ClientError(.tls, "the certificate of \(space.host) is not trusted")
+        }
+        if let pins {
+            guard
+                let leaf: SecCertificate =
+                    (SecTrustCopyCertificateChain(trust) as? [SecCertificate])?.first,
+                pins.accepts(certificate: SecCertificateCopyData(leaf) as Data)
+            else { throw ClientError.pinMismatch(space.host) }
         }
         return URLCredential(trust: trust)
         #else
         return nil
         #endif
     }
+
+    #if canImport(Security)
+    private func isTrusted(_ trust: SecTrust) -> Bool {
+        if let anchors {
+            let certificates: [SecCertificate] = anchors.compactMap {
+                SecCertificateCreateWithData(nil, $0 as CFData)
+            }
+            guard SecTrustSetAnchorCertificates(trust, certificates as CFArray) == errSecSuccess,
+                SecTrustSetAnchorCertificatesOnly(trust, true) == errSecSuccess
+            else { return false }
+        }
+        return SecTrustEvaluateWithError(trust, nil)
+    }
+
+    private static func credential(_ identity: ClientIdentity) throws -> URLCredential {
+        let options: [String: String] = [
+            kSecImportExportPassphrase as String: identity.password ?? ""
+        ]
+        var items: CFArray?
+        guard
+            SecPKCS12Import(
+                try identity.certificate.load() as CFData, options as CFDictionary, &items)
+                == errSecSuccess,
+            let item: [String: Any] = (items as? [[String: Any]])?.first,
+            let found: Any = item[kSecImportItemIdentity as String]
+        else { throw ClientError(.tls, "the PKCS #12 archive or its password is wrong") }
+        let chain: [Any] = item[kSecImportItemCertChain as String] as? [Any] ?? []
+        // Swift has no conditional cast to a Core Foundation type.
+        return URLCredential(
+            identity: found as! SecIdentity,
+            certificates: chain.count > 1 ? Array(chain.dropFirst()) : nil, persistence: .none)
+    }
+    #endif
 }

@@ -13,8 +13,8 @@ import FoundationNetworking
 public final class URLSessionTransport: Transport {
     private let gate: OriginGate = OriginGate()
     private let makeConfiguration: @Sendable () -> URLSessionConfiguration
-    /// One for each set of TLS settings, since a session shares its connections among its tasks.
-    private let sessions: Locked<[TLSSettings: (URLSession, SessionDelegate)]> = Locked([:])
+    /// One for each route, since a session shares its connections among its tasks.
+    private let sessions: Locked<[SessionRoute: (URLSession, SessionDelegate)]> = Locked([:])
 
     /// Makes a transport. Pass `configuration` for settings such as cellular access.
     public init(configuration: @escaping @Sendable () -> URLSessionConfiguration = { .ephemeral }) {
@@ -29,7 +29,8 @@ public final class URLSessionTransport: Transport {
         _ request: HTTPRequest, settings: TransportSettings
     ) async throws -> HTTPResponse {
         let origin: Origin = try request.checkedOrigin()
-        let (session, delegate): (URLSession, SessionDelegate) = try session(for: settings)
+        let (session, delegate): (URLSession, SessionDelegate) = try session(
+            for: SessionRoute(to: origin, settings))
         let permit: OriginGate.Permit = try await gate.enter(
             origin, limit: settings.limits.requestsPerOrigin)
         var message: URLRequest = URLRequest(request)
@@ -62,12 +63,13 @@ public final class URLSessionTransport: Transport {
         }
     }
 
-    private func session(for settings: TransportSettings) throws -> (URLSession, SessionDelegate) {
-        if let known: (URLSession, SessionDelegate) = sessions.withLock({ $0[settings.tls] }) {
+    private func session(for route: SessionRoute) throws -> (URLSession, SessionDelegate) {
+        if let known: (URLSession, SessionDelegate) = sessions.withLock({ $0[route] }) {
             return known
         }
-        let delegate: SessionDelegate = SessionDelegate(trust: try SessionTrust(settings.tls))
+        let delegate: SessionDelegate = SessionDelegate(trust: try SessionTrust(route))
         let configuration: URLSessionConfiguration = makeConfiguration()
+        route.apply(to: configuration)
         configuration.urlCache = nil
         configuration.requestCachePolicy = .reloadIgnoringLocalCacheData
         configuration.httpCookieStorage = nil
@@ -77,13 +79,13 @@ public final class URLSessionTransport: Transport {
         configuration.httpMaximumConnectionsPerHost = 1024
         return sessions.withLock { sessions in
             let pair: (URLSession, SessionDelegate) =
-                sessions[settings.tls]
+                sessions[route]
                 ?? (
                     URLSession(
                         configuration: configuration, delegate: delegate, delegateQueue: nil),
                     delegate
                 )
-            sessions[settings.tls] = pair
+            sessions[route] = pair
             return pair
         }
     }

@@ -31,6 +31,6 @@ extension Trait where Self == ConditionTrait {
     static var realServers: ConditionTrait {
         .enabled(
             if: RealServers.environment["ERRAND_SERVER_FILES"] != nil,
-            "This needs nginx and httpbin, which scripts/test starts.")
+            "This needs the real servers that scripts/test starts.")
     }
 }

@@ -47,9 +47,28 @@ typedef enum __attribute__((enum_extensibility(open))) {
     ERRAND_CURLOPT_PREREQFUNCTION = 20312,
     ERRAND_CURLOPT_PREREQDATA = 10313,
     ERRAND_CURLOPT_QUICK_EXIT = 322,
+    ERRAND_CURLOPT_KEYPASSWD = 10026,
+    ERRAND_CURLOPT_SSLVERSION = 32,
+    ERRAND_CURLOPT_SSLCERTTYPE = 10086,
+    ERRAND_CURLOPT_SSLCERT_BLOB = 40291,
+    ERRAND_CURLOPT_SSLKEY_BLOB = 40292,
+    ERRAND_CURLOPT_PINNEDPUBLICKEY = 10230,
+    ERRAND_CURLOPT_UNIX_SOCKET_PATH = 10231,
+    ERRAND_CURLOPT_NOPROXY = 10177,
+    ERRAND_CURLOPT_PROXYUSERNAME = 10175,
+    ERRAND_CURLOPT_PROXYPASSWORD = 10176,
+    ERRAND_CURLOPT_PROXY_CAINFO = 10246,
+    ERRAND_CURLOPT_PROXY_CAPATH = 10247,
+    ERRAND_CURLOPT_PROXY_CAINFO_BLOB = 40310,
+    ERRAND_CURLOPT_PROXY_SSLVERSION = 250,
+    ERRAND_CURLOPT_SUPPRESS_CONNECT_HEADERS = 265,
+    ERRAND_CURLOPT_FRESH_CONNECT = 74,
+    ERRAND_CURLOPT_FORBID_REUSE = 75,
 } errand_curl_option;
 
 typedef enum __attribute__((enum_extensibility(open))) {
+    ERRAND_CURLINFO_HTTP_CONNECTCODE = 0x200016,
+    ERRAND_CURLINFO_TLS_SSL_PTR = 0x40002D,
     ERRAND_CURLINFO_OS_ERRNO = 0x200019,
     ERRAND_CURLINFO_NUM_CONNECTS = 0x20001A,
     ERRAND_CURLINFO_NAMELOOKUP_TIME_T = 0x600033,
@@ -81,6 +100,7 @@ typedef enum __attribute__((enum_extensibility(open))) {
     ERRAND_CURLE_SSL_CACERT_BADFILE = 77,
     ERRAND_CURLE_SSL_PINNEDPUBKEYNOTMATCH = 90,
     ERRAND_CURLE_HTTP2_STREAM = 92,
+    ERRAND_CURLE_PROXY = 97,
     ERRAND_CURLE_SSL_CLIENTCERT = 98,
 } errand_curl_code;
 
@@ -109,6 +129,9 @@ enum {
     ERRAND_CURL_PREREQFUNC_OK = 0,
     ERRAND_CURL_PREREQFUNC_ABORT = 1,
     ERRAND_CURLPAUSE_CONT = 0,
+    ERRAND_CURL_SSLVERSION_TLSv1_2 = 6,
+    ERRAND_CURL_SSLVERSION_TLSv1_3 = 7,
+    ERRAND_CURLSSLBACKEND_OPENSSL = 1,
 };
 
 typedef size_t (*errand_curl_data_callback)(char *bytes, size_t size, size_t count, void *context);
@@ -143,6 +166,9 @@ void errand_curl_set_callbacks(
     errand_curl_debug_callback debug);
 long errand_curl_get_long(void *easy, errand_curl_info info);
 int64_t errand_curl_get_offset(void *easy, errand_curl_info info);
+// The DER of the server's certificate, during a callback. The caller frees it. NULL unless libcurl
+// uses OpenSSL.
+unsigned char *errand_curl_copy_certificate(void *easy, size_t *count);
 
 void *errand_curl_list_append(void *list, const char *line);
 void errand_curl_list_free(void *list);

@@ -1,0 +1,146 @@
+import Foundation
+
+/// An app's registration with an OAuth 2 server (RFC 6749).
+public struct OAuthClient: Sendable {
+    /// The token endpoint.
+    public var tokenURL: URL
+    /// The client's id.
+    public var id: String
+    /// The client's secret, unless it is a public client.
+    public var secret: String?
+    /// The scopes to ask for.
+    public var scopes: [String]
+    /// More fields for each token request, such as `audience`.
+    public var parameters: [String: String] = [:]
+    /// Whether the secret goes in the form, for servers that do not take it as Basic.
+    public var sendsSecretInBody: Bool = false
+
+    /// Describes a registration.
+    public init(tokenURL: URL, id: String, secret: String? = nil, scopes: [String] = []) {
+        self.tokenURL = tokenURL
+        self.id = id
+        self.secret = secret
+        self.scopes = scopes
+    }
+
+    fileprivate func token(
+        for grant: [String: String], using client: Client
+    ) async throws -> BearerToken {
+        var fields: [String: String] = parameters.merging(grant) { $1 }
+        if !scopes.isEmpty { fields["scope"] = scopes.joined(separator: " ") }
+        var endpoint: Endpoint<Data> = Endpoint(.post, url: tokenURL).unauthenticated()
+        if let secret, !sendsSecretInBody {
+            // Section 2.3.1 has both parts form-encoded first.
+            let form: PercentEncoding = .form
+            let login: Login = Login(user: form.encode(id), password: form.encode(secret))
+            endpoint = endpoint.header("Authorization", try login.basicField())
+        } else {
+            (fields["client_id"], fields["client_secret"]) = (id, secret)
+        }
+        let form: [UInt8] = fields.sorted { $0.key < $1.key }
+            .map { FormItem(name: $0.key, values: [$0.value]) }.encoded(as: .form)
+        let asked: Date = client.configuration.clock.date
+        let reply: Data = try await client.send(
+            endpoint.named("OAuth token request").body(HTTPBody(Data(form)))
+                .header("Content-Type", MediaType.urlEncoded.description)
+                .header("Accept", MediaType.json.description)
+                .configured {
+                    // The API's rules are not the token server's, and a redirect would carry the
+                    // form elsewhere.
+                    ($0.validation, $0.redirects) = (Validation(), .never)
+                    ($0.compressesRequests, $0.cachePolicy) = (false, .bypass)
+                    $0.headers["Authorization"] = nil
+                    $0.defaults = DefaultParameters()
+                    $0.validation.statuses.formUnion([400, 401, 403])
+                })
+        return try TokenReply.token(in: reply, askedAt: asked)
+    }
+}
+
+extension OAuthClient: CustomStringConvertible, CustomReflectable {
+    /// Never the secret.
+    public var description: String { "OAuthClient(\(id))" }
+    public var customMirror: Mirror { Mirror(self, children: ["id": id, "scopes": scopes]) }
+}
+
+/// A token server's refusal. It is the ``ClientError/cause`` of an `authentication` error.
+public struct OAuthError: Error, Hashable, CustomStringConvertible {
+    /// The `error` field. After `invalid_grant` the user must sign in again.
+    public let code: String
+    /// The `error_description` field, which is left out of messages because it may quote a token.
+    public let detail: String?
+
+    public var description: String { "the token server answered \(code.quoted)" }
+}
+
+extension OAuthError: CustomReflectable {
+    public var customMirror: Mirror { Mirror(self, children: ["code": code]) }
+}
+
+extension Authentication {
+    /// OAuth 2 with the refresh token in `store`, which signing in put there (RFC 6749 section 6).
+    public static func refreshTokenGrant(
+        _ oauth: OAuthClient, store: any TokenStore
+    ) -> Authentication {
+        bearer(store: store) { client, last in
+            guard let refreshToken: String = last?.refreshToken else {
+                throw ClientError(.authentication, "the store holds no refresh token")
+            }
+            var token: BearerToken = try await oauth.token(
+                for: ["grant_type": "refresh_token", "refresh_token": refreshToken], using: client)
+            token.refreshToken = token.refreshToken ?? refreshToken
+            return token
+        }
+    }
+
+    /// OAuth 2 as the app itself, without a user (RFC 6749 section 4.4).
+    public static func clientCredentialsGrant(
+        _ oauth: OAuthClient, store: any TokenStore = MemoryTokenStore()
+    ) -> Authentication {
+        bearer(store: store) { client, _ in
+            try await oauth.token(for: ["grant_type": "client_credentials"], using: client)
+        }
+    }
+}
+
+/// RFC 6749 section 5. Some servers send an error with a 200, or a lifetime as a string.
+private struct TokenReply: Decodable {
+    private enum Key: String, CodingKey {
+        case value = "access_token"
+        case type = "token_type"
+        case lifetime = "expires_in"
+        case refreshToken = "refresh_token"
+        case error
+        case detail = "error_description"
+    }
+
+    private var texts: [Key: String] = [:]
+    private let lifetime: Double?
+
+    init(from decoder: any Decoder) throws {
+        let members: KeyedDecodingContainer<Key> = try decoder.container(keyedBy: Key.self)
+        for key: Key in members.allKeys {
+            let text: String? = try? members.decode(String.self, forKey: key)
+            if text?.isEmpty == false { texts[key] = text }
+        }
+        lifetime =
+            (try? members.decode(Double.self, forKey: .lifetime))
+            ?? texts[.lifetime].flatMap { Double($0) }
+    }
+
+    static func token(in data: Data, askedAt: Date) throws -> BearerToken {
+        let reply: TokenReply? = try? JSONDecoder().decode(TokenReply.self, from: data)
+        if let code: String = reply?.texts[.error] {
+            throw OAuthError(code: code, detail: reply?.texts[.detail])
+        }
+        guard let reply, let value: String = reply.texts[.value] else {
+            throw ClientError(
+                .decoding, "the token server's reply is not JSON with an access_token")
+        }
+        if let type: String = reply.texts[.type], !type.equalsIgnoringCase("Bearer") {
+            throw ClientError(.unsupported, "the token's type is \(type.quoted), not Bearer")
+        }
+        let expiry: Date? = reply.lifetime.map { askedAt + Duration(clampingSeconds: $0).seconds }
+        return BearerToken(value, expiry: expiry, refreshToken: reply.texts[.refreshToken])
+    }
+}

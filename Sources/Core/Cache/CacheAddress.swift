@@ -1,0 +1,76 @@
+import Foundation
+
+/// Where one request's reply is kept. A store sees only hashes, never a URL or a credential.
+struct CacheAddress: Sendable {
+    /// The key of the URL's ``CacheLocator``.
+    let resource: String
+    private let request: HTTPRequest
+    private let secrets: SecretNames
+    /// What tells this caller from any other.
+    private let owner: [String]
+
+    init(_ request: HTTPRequest, next: Next) {
+        let secrets: SecretNames = next.configuration.secrets
+        (self.request, self.secrets) = (request, secrets)
+        resource = Self.resource(request.url)
+
+        let authentication: Authentication? = request.options[AppliedAuthenticationKey.self]
+        let account: String? = authentication?.account
+        let user: String? = account.map { "account " + $0 } ?? authentication?.scheme.fingerprint
+        let credentialHeader: String? = authentication?.scheme.place.header?.lowercased()
+        let route: TransportSettings = next.transportSettings(for: request)
+        var owner: [String] = [
+            user ?? "", route.tls.identity?.fingerprint ?? "", route.unixSocket?.path ?? "",
+        ]
+        for field: HTTPHeaders.Field in request.headers {
+            let name: String = field.name.lowercased()
+            let counts: Bool =
+                switch name {
+                case credentialHeader: user == nil
+                case "cookie": account == nil
+                case "authorization": true
+                default: secrets.isBoundToOrigin(name)
+                }
+            if counts { owner += [name, field.value] }
+        }
+        self.owner = owner
+    }
+
+    static func resource(_ url: URL) -> String {
+        Hashes.fingerprint([Origin(url)?.description ?? "", url.requestTarget])
+    }
+
+    func key(under locator: CacheLocator) -> String {
+        let variant: [String] = locator.vary.flatMap { (name: String) in
+            [name, request.headers[name].map { "=" + $0.trimmed } ?? ""]
+        }
+        return Hashes.fingerprint([resource, locator.salt, String(owner.count)] + owner + variant)
+    }
+
+    /// Whether the entry holds a signed URL, or repeats a credential of the request, as links to
+    /// further pages often do.
+    func findsSecret(in entry: CacheEntry) -> Bool {
+        if secrets.redact(entry.headers) != entry.headers { return true }
+        var values: [String] = []
+        for field: HTTPHeaders.Field in request.headers where secrets.contains(field.name) {
+            values +=
+                field.name.equalsIgnoringCase("Cookie")
+                ? field.value.pieces(separatedBy: ";").compactMap { $0.cut(at: "=").after }
+                    .filter { $0.utf8.count >= 16 }
+                : field.value.pieces(separatedBy: " ").suffix(1)
+        }
+        for pair: String in request.url.requestTarget.cut(at: "?").after?.pieces(separatedBy: "&")
+            ?? []
+        {
+            guard case (let name, let value?) = pair.cut(at: "="), secrets.contains(name)
+            else { continue }
+            values += [value, value.removingPercentEncoding ?? value]
+        }
+        // A shorter value turns up by chance.
+        return Set(values).contains { (value: String) in
+            value.utf8.count >= 8
+                && (entry.body.range(of: Data(value.utf8)) != nil
+                    || entry.headers.contains { $0.value.contains(value) })
+        }
+    }
+}

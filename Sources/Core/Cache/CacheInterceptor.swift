@@ -1,0 +1,167 @@
+import Foundation
+
+/// Answers from the call's ``HTTPCache``, and fills it.
+///
+/// A streamed reply is never stored, and comes from the cache only if the policy prefers that.
+public struct CacheInterceptor: Interceptor {
+    /// Makes the interceptor.
+    public init() {}
+
+    public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
+        let policy: CachePolicy = next.configuration.cachePolicy
+        let asked: CacheDirectives = CacheDirectives(request.headers)
+        let isRefresh: Bool = TokenRefresh.isRunningInThisTask
+        func requireNetwork() throws(ClientError) {
+            guard !isRefresh, policy == .cacheOnly || asked.has("only-if-cached") else { return }
+            throw ClientError(.notCached, "the cache has no reply, and the network may not be used")
+        }
+        guard let cache: HTTPCache = next.configuration.cache else {
+            try requireNetwork()
+            return try await next(request)
+        }
+        guard request.isPlainGet, policy != .bypass, !asked.has("no-store"), !isRefresh,
+            !request.streamsResponse || policy == .cacheOnly || policy == .preferCache
+        else {
+            try requireNetwork()
+            return try await pass(request, cache: cache, next: next)
+        }
+
+        let address: CacheAddress = CacheAddress(request, next: next)
+        let ticket: HTTPCache.Ticket = cache.takeTicket(for: address)
+        defer { cache.handIn(ticket) }
+        let fetch: CacheFetch = CacheFetch(
+            request: request, address: address, cache: cache, next: next)
+        let found: (entry: CacheEntry, key: String)? =
+            policy == .reload ? nil : await cache.entry(at: address)
+        let now: Date = next.configuration.clock.date
+        if let (entry, key): (CacheEntry, String) = found {
+            switch entry.verdict(for: asked, policy: policy, now: now) {
+            case .use(let status): return entry.response(status, now: now)
+            case .useAndRevalidate:
+                if !asked.has("only-if-cached") { fetch.startInBackground(entry, key: key) }
+                return entry.response(.stale, now: now)
+            case .revalidate: break
+            }
+        }
+        try requireNetwork()
+        if request.streamsResponse { return try await pass(request, cache: cache, next: next) }
+        _ = request.options[StaleIfErrorInterceptor.StandIn.self]?.exchange(found?.entry)
+        return try await fetch.run(validating: found?.entry, ticket: ticket)
+    }
+
+    /// Sends a request that the cache cannot answer, and invalidates by RFC 9111 section 4.4.
+    private func pass(
+        _ request: HTTPRequest, cache: HTTPCache, next: Next
+    ) async throws -> HTTPResponse {
+        var response: HTTPResponse
+        do {
+            response = try await next(request)
+        } catch {
+            // The server may have made the change, and only its reply was lost.
+            if !request.method.isSafe, (error as? ClientError)?.mayHaveBeenSent != false {
+                await cache.remove(request.url)
+            }
+            throw error
+        }
+        response.cacheStatus = .miss
+        guard !request.method.isSafe, response.status.code < 400 else { return response }
+        let named: [URL] = ["Location", "Content-Location"]
+            .compactMap { response.headers.values(for: $0).first.flatMap(request.url.resolving) }
+        for url: URL in [request.url] + named where Origin(url) == request.origin {
+            await cache.remove(url)
+        }
+        return response
+    }
+}
+
+/// One trip to the server on the cache's behalf.
+private struct CacheFetch: Sendable {
+    let request: HTTPRequest
+    let address: CacheAddress
+    let cache: HTTPCache
+    let next: Next
+
+    func run(validating stored: CacheEntry?, ticket: HTTPCache.Ticket) async throws -> HTTPResponse
+    {
+        let configuration: Client.Configuration = next.configuration
+        let conditions: HTTPHeaders = stored?.conditions ?? [:]
+        var conditional: HTTPRequest = request
+        conditional.headers.merge(conditions)
+        let requested: Date = configuration.clock.date
+        var response: HTTPResponse = try await next(conditional)
+        let received: Date = configuration.clock.date
+        response.cacheStatus = .miss
+
+        if response.status == 304, let stored, !conditions.isEmpty {
+            // Reading to the end keeps the connection for the next request.
+            _ = try? await response.body.collect(upTo: 0)
+            guard let headers: HTTPHeaders = stored.headers(confirmedBy: response.headers) else {
+                return try await run(validating: nil, ticket: ticket)
+            }
+            (response.status, response.headers) = (stored.status, headers)
+            (response.body, response.cacheStatus) = (HTTPBody(stored.body), .revalidated)
+        }
+
+        let mayStore: Bool = CacheEntry.mayStore(response.head)
+        if mayStore, configuration.rejects(response.status) {
+            try await response.keepStart(by: configuration)
+        }
+        if mayStore,
+            let body: Data = try await response.bufferIfWithin(
+                min(cache.entryByteLimit, configuration.limits.responseBytes))
+        {
+            let entry: CacheEntry = CacheEntry(
+                status: response.status,
+                headers: CacheEntry.storedHeaders(
+                    of: response.headers, secrets: configuration.secrets),
+                body: body, requested: requested, received: received)
+            if !address.findsSecret(in: entry) {
+                await cache.save(entry, at: address, ticket: ticket)
+                return response
+            }
+        }
+        // A newer answer supersedes the stored one, even if it cannot be kept. A failure does not.
+        let isAnswer: Bool =
+            response.status.code < 400 || [404, 410].contains(response.status.code)
+        let isCut: Bool = response.body.data == nil && response.body.bufferedStart != nil
+        if isAnswer, !isCut { await cache.removeEntry(at: address) }
+        return response
+    }
+
+    func startInBackground(_ stored: CacheEntry, key: String) {
+        let era: Int? = next.configuration.cookies?.era
+        cache.revalidateInBackground(key, next.configuration) {
+            let ticket: HTTPCache.Ticket = cache.takeTicket(for: address)
+            defer { cache.handIn(ticket) }
+            let response: HTTPResponse = try await run(validating: stored, ticket: ticket)
+            response.body.close()
+            guard let era else { return }
+            await next.configuration.cookies?.receive(
+                response, from: request.url, era: era, next.configuration)
+        }
+    }
+}
+
+extension HTTPResponse {
+    /// The whole body, if it is no larger than `limit`. Either way the body reads as it would have,
+    /// up to the same failure.
+    fileprivate mutating func bufferIfWithin(_ limit: Int) async throws -> Data? {
+        if let length: Int64 = body.length, length > limit { return nil }
+        if body.bufferedStart != nil { return body.data }
+        let reader: BodyReader = try body.open()
+        var start: Data = Data()
+        do {
+            while let chunk: Data = try await reader.read() {
+                start.append(chunk)
+                guard start.count > limit else { continue }
+                body = HTTPBody(joining: [HTTPBody(start), HTTPBody(source: reader)])
+                return nil
+            }
+            body = HTTPBody(start)
+        } catch {
+            try Task.checkCancellation()
+            body = .partial(start, error: error)
+        }
+        return body.data
+    }
+}

@@ -1,0 +1,43 @@
+/// How a call uses the cache.
+public struct CachePolicy: Hashable, Sendable, CustomStringConvertible {
+    public let description: String
+
+    /// As the headers of the request and the stored reply say (RFC 9111).
+    public static let standard: CachePolicy = CachePolicy(description: "standard")
+    /// Ask the server whether the stored reply is still good, however fresh it is.
+    public static let revalidate: CachePolicy = CachePolicy(description: "revalidate")
+    /// Ignore the stored reply, and store the new one.
+    public static let reload: CachePolicy = CachePolicy(description: "reload")
+    /// Use the stored reply, however old. Ask the server only if there is none.
+    public static let preferCache: CachePolicy = CachePolicy(description: "preferCache")
+    /// Use the stored reply, however old, or fail as `notCached`. Nothing is sent.
+    public static let cacheOnly: CachePolicy = CachePolicy(description: "cacheOnly")
+    /// Neither read nor store. An unsafe method still invalidates.
+    public static let bypass: CachePolicy = CachePolicy(description: "bypass")
+}
+
+/// What the cache did for a reply.
+public struct CacheStatus: Hashable, Sendable, CustomStringConvertible {
+    public let description: String
+
+    /// The reply was stored and fresh, and the server was not asked.
+    public static let hit: CacheStatus = CacheStatus(description: "hit")
+    /// The reply was stored, and the server confirmed it with a 304.
+    public static let revalidated: CacheStatus = CacheStatus(description: "revalidated")
+    /// The reply was stored and is out of date, which a directive or the policy allowed.
+    public static let stale: CacheStatus = CacheStatus(description: "stale")
+    /// The reply came from the server.
+    public static let miss: CacheStatus = CacheStatus(description: "miss")
+}
+
+extension Endpoint {
+    /// Sets how the cache is used.
+    public func cachePolicy(_ policy: CachePolicy) -> Endpoint {
+        configured { $0.cachePolicy = policy }
+    }
+}
+
+extension ClientError.Kind {
+    /// The call may use only the cache, which has no reply for it. Nothing was sent.
+    public static let notCached: Self = Self(rawValue: "notCached")
+}

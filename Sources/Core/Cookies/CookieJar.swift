@@ -1,0 +1,159 @@
+import Foundation
+
+/// Keeps the cookies that servers set, and sends them back (RFC 6265). Clients can share one.
+public final class CookieJar: Sendable {
+    private struct State {
+        var table: CookieTable = CookieTable()
+        /// Counts the times that the jar was emptied, so that a late reply cannot fill it again.
+        var era: Int = 0
+        var isUnsaved: Bool = false
+        var fileError: ClientError?
+    }
+
+    private let suffixes: PublicSuffixList?
+    private let file: VersionedFile<[Cookie]>?
+    private let savesSessionCookies: Bool
+    private let state: Locked<State> = Locked(State())
+    private let queue: DispatchQueue = DispatchQueue(label: "errand.cookies")
+
+    /// Makes a jar.
+    ///
+    /// - Parameters:
+    ///   - file: Where to read cookies from now, and to save them after each change.
+    ///   - savesSessionCookies: Whether cookies without an expiry are saved too.
+    ///   - suffixes: The domains that no cookie may span. With nil, every cookie is host-only.
+    public init(
+        file: URL? = nil, savesSessionCookies: Bool = false, suffixes: PublicSuffixList? = .system
+    ) {
+        self.file = file.map { VersionedFile(url: $0, format: "errand-cookies", version: 1) }
+        self.savesSessionCookies = savesSessionCookies
+        self.suffixes = suffixes
+        state.withLock { state in
+            do throws(ClientError) {
+                for cookie: Cookie in try self.file?.read() ?? [] where cookie.isWellFormed {
+                    state.table.insert(cookie, now: .distantPast)
+                }
+            } catch {
+                state.fileError = error
+            }
+        }
+    }
+
+    /// Why the file could not be read or last written. The jar goes on in memory.
+    public var fileError: ClientError? { state.withLock { $0.fileError } }
+
+    /// Every cookie, oldest first. One that has expired may stay here for a while.
+    public var all: [Cookie] { state.withLock { $0.table.all } }
+
+    /// The cookies that a request to `url` would carry, in order.
+    public func cookies(for url: URL, at date: Date = Date()) -> [Cookie] {
+        guard let site: CookieSite = CookieSite(url) else { return [] }
+        return state.withLock { $0.table.cookies(for: site, now: date) }
+    }
+
+    /// Takes a `Set-Cookie` value as if `url` had sent it, and returns whether it was accepted.
+    @discardableResult
+    public func set(_ line: String, from url: URL, at date: Date = Date()) -> Bool {
+        defer { saveNow() }
+        return accept([line], from: url, now: date, era: era)
+    }
+
+    /// Removes one cookie.
+    public func remove(_ cookie: Cookie) {
+        state.withLock { state in
+            state.table.removeAll { $0 == cookie }
+            state.isUnsaved = true
+        }
+        saveNow()
+    }
+
+    /// Removes every cookie. Replies to requests that are under way will set none.
+    public func removeAll() {
+        state.withLock { $0 = State(era: $0.era + 1, isUnsaved: true) }
+        saveNow()
+    }
+
+    var era: Int { state.withLock { $0.era } }
+
+    /// Takes the cookies of a reply to a request that began in `era`.
+    func receive(
+        _ response: HTTPResponse, from url: URL, era: Int, _ configuration: Client.Configuration
+    ) async {
+        let lines: [String] = response.headers.values(for: "Set-Cookie")
+        if lines.isEmpty { return }
+        let now: Date = configuration.clock.date
+        guard accept(lines, from: url, now: now, era: era), file != nil else { return }
+        if let error: ClientError = await queue.perform({ self.save() }) {
+            configuration.logging.warn("the cookies were not saved: \(error.message)")
+        }
+    }
+
+    private func accept(_ lines: [String], from url: URL, now: Date, era: Int) -> Bool {
+        guard let site: CookieSite = CookieSite(url) else { return false }
+        let cookies: [Cookie] = lines.compactMap {
+            Cookie($0, from: site, suffixes: suffixes, now: now)
+        }
+        return state.withLock { state in
+            guard state.era == era else { return false }
+            var acceptedAny: Bool = false
+            for cookie: Cookie in cookies
+            where site.isSecure || !state.table.hasSecureCookie(shadowedBy: cookie) {
+                let old: Cookie? = state.table.insert(cookie, now: now)
+                if old != cookie, isSaved(cookie) || old.map(isSaved) == true {
+                    state.isUnsaved = true
+                }
+                acceptedAny = true
+            }
+            return acceptedAny
+        }
+    }
+
+    private func isSaved(_ cookie: Cookie) -> Bool { savesSessionCookies || cookie.expiry != nil }
+
+    private func saveNow() {
+        if file != nil { _ = queue.sync { save() } }
+    }
+
+    /// Runs on the queue, so that an older copy never replaces a newer one.
+    private func save() -> ClientError? {
+        let cookies: [Cookie]? = state.withLock { state in
+            defer { state.isUnsaved = false }
+            return state.isUnsaved ? state.table.all.filter(isSaved) : nil
+        }
+        guard let cookies else { return nil }
+        do {
+            try file?.write(cookies.isEmpty ? nil : cookies)
+            state.withLock { $0.fileError = nil }
+            return nil
+        } catch {
+            state.withLock { ($0.fileError, $0.isUnsaved) = (error, true) }
+            return error
+        }
+    }
+}
+
+/// Sends and keeps the cookies of the call's ``CookieJar``. A request's own cookies win by name.
+public struct CookieInterceptor: Interceptor {
+    /// Makes the interceptor.
+    public init() {}
+
+    public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
+        guard let jar: CookieJar = next.configuration.cookies else {
+            return try await next(request)
+        }
+        var request: HTTPRequest = request
+        let era: Int = jar.era
+        let cookies: [Cookie] = jar.cookies(for: request.url, at: next.configuration.clock.date)
+        if !cookies.isEmpty {
+            let own: [String] = request.headers.values(for: "Cookie")
+                .flatMap { $0.pieces(separatedBy: ";") }.map(\.trimmed).filter { !$0.isEmpty }
+            let taken: Set<String> = Set(own.map { $0.cut(at: "=").before })
+            let pairs: [String] = cookies.filter { !taken.contains($0.name) }
+                .map { "\($0.name)=\($0.value)" }
+            request.headers["Cookie"] = (own + pairs).joined(separator: "; ")
+        }
+        let response: HTTPResponse = try await next(request)
+        await jar.receive(response, from: request.url, era: era, next.configuration)
+        return response
+    }
+}

@@ -1,0 +1,35 @@
+extension HTTPStatus {
+    /// Whether the status says that the server is in trouble, and nothing about the request.
+    var isOutage: Bool { code == 500 || (502...504).contains(code) }
+}
+
+extension ClientError {
+    /// Whether no answer could be had for now. A certificate that is refused is not such a case.
+    var isOutage: Bool {
+        [.connection, .dns, .offline, .timeout, .invalidResponse, .rateLimited, .circuitOpen]
+            .contains(kind) || (kind == .status && status?.isOutage == true)
+    }
+
+    /// Refuses a request before it is sent, and says when to come back.
+    init(_ kind: Kind, _ reason: String, retryAfter wait: Duration) {
+        self.init(kind, "\(reason); try again in \(wait.readable)")
+        retryAfter = wait
+    }
+}
+
+extension Next {
+    /// The deadline works by cancellation, and this tells it from the caller's own.
+    var isPastDeadline: Bool { timeRemaining.map { $0 <= .zero } ?? false }
+}
+
+/// State for each origin. Redirects can lead to any number of them, so it forgets the idle ones.
+struct OriginTable<Value> {
+    var values: [Origin: Value] = [:]
+    private var threshold: Int = 64
+
+    mutating func prune(where isIdle: (Value) -> Bool) {
+        guard values.count > threshold else { return }
+        values = values.filter { !isIdle($0.value) }
+        threshold = max(values.count * 2, 64)
+    }
+}

@@ -1,0 +1,48 @@
+/// Work that runs once, in a task of its own, for any number of waiters. A waiter that is cancelled
+/// leaves alone.
+package final class SharedTask<Value: Sendable>: Sendable {
+    private struct State {
+        var result: Result<Value, any Error>?
+        var waiters: [ObjectIdentifier: Promise<Value>] = [:]
+        var task: Task<Void, Never>?
+    }
+
+    private let state: Locked<State> = Locked(State())
+
+    package init() {}
+
+    /// Starts the work, and returns at once.
+    package func start(_ work: @escaping @Sendable () async throws -> Value) {
+        let task: Task<Void, Never> = Task {
+            do { finish(.success(try await work())) } catch { finish(.failure(error)) }
+        }
+        let isOver: Bool = state.withLock { state in
+            if state.result == nil { state.task = task }
+            return state.result != nil
+        }
+        if isOver { task.cancel() }
+    }
+
+    /// Gives every waiter this result and cancels the work, unless there is a result already.
+    package func finish(_ result: Result<Value, any Error>) {
+        let last: State? = state.withLock { state in
+            guard state.result == nil else { return nil }
+            defer { state = State(result: result) }
+            return state
+        }
+        guard let last else { return }
+        last.task?.cancel()
+        for waiter: Promise<Value> in last.waiters.values { waiter.complete(result) }
+    }
+
+    package func value() async throws -> Value {
+        let waiter: Promise<Value> = Promise()
+        let early: Result<Value, any Error>? = state.withLock { state in
+            if state.result == nil { state.waiters[ObjectIdentifier(waiter)] = waiter }
+            return state.result
+        }
+        if let early { return try early.get() }
+        defer { state.withLock { $0.waiters[ObjectIdentifier(waiter)] = nil } }
+        return try await waiter.value()
+    }
+}

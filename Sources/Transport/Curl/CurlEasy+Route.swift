@@ -1,0 +1,141 @@
+#if os(Linux)
+import ErrandCore
+import ErrandCurl
+import Foundation
+
+// How a transfer reaches its server, and whom it trusts on the way.
+extension CurlEasy {
+    private typealias TrustOptions = (
+        file: errand_curl_option, blob: errand_curl_option, folder: errand_curl_option,
+        version: errand_curl_option
+    )
+
+    /// With a CA directory as well, which is Debian's default, handshakes are 6 times slower.
+    private static let systemBundle: String? = [
+        "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+    ].first { access($0, R_OK) == 0 }
+
+    func route(to origin: Origin, settings: TransportSettings) throws {
+        let tls: TLSSettings = settings.tls
+        let proxy: ProxyServer? =
+            settings.unixSocket == nil ? try settings.proxy.server(for: origin) : nil
+        try use(proxy, tls: tls)
+        if let socket: URL = settings.unixSocket { try use(socket: socket) }
+        if let pins: PinSet = try tls.pinSet(for: origin) { try pin(pins) }
+        guard origin.isSecure else { return }
+        try trust(
+            tls,
+            (
+                .ERRAND_CURLOPT_CAINFO, .ERRAND_CURLOPT_CAINFO_BLOB, .ERRAND_CURLOPT_CAPATH,
+                .ERRAND_CURLOPT_SSLVERSION
+            ))
+        if let identity: ClientIdentity = tls.identity { try present(identity) }
+        guard tls.identity != nil || proxy?.user != nil else { return }
+        // When it reuses a connection, libcurl compares neither the client's key nor the user of a
+        // tunnel. It does compare the CA directory, so they go into the name of one that cannot
+        // exist.
+        if tls.trustRoots.source != nil || Self.systemBundle != nil {
+            let owner: [String?] = [tls.identity?.fingerprint, proxy?.user, proxy?.password]
+            try set(
+                .ERRAND_CURLOPT_CAPATH, "/dev/null/" + Hashes.fingerprint(owner.map { $0 ?? "" }))
+        } else {
+            try set(.ERRAND_CURLOPT_FRESH_CONNECT, 1)
+            try set(.ERRAND_CURLOPT_FORBID_REUSE, 1)
+        }
+    }
+
+    /// Why no request may go out on the connection that the transfer now has, if that is so.
+    func pinFailure(at origin: Origin) -> ClientError? {
+        guard let certificatePins else { return nil }
+        var count: Int = 0
+        guard let bytes: UnsafeMutablePointer<UInt8> = errand_curl_copy_certificate(handle, &count)
+        else {
+            return ClientError(
+                .unsupported,
+                "certificate pins need a libcurl that uses OpenSSL; pin the key instead")
+        }
+        defer { free(bytes) }
+        return certificatePins.accepts(certificate: Data(bytes: bytes, count: count))
+            ? nil : .pinMismatch(origin.host)
+    }
+
+    private func use(_ proxy: ProxyServer?, tls: TLSSettings) throws {
+        // The empty strings keep libcurl from reading the environment by its own rules.
+        try set(.ERRAND_CURLOPT_PROXY, proxy?.description ?? "")
+        guard let proxy else { return }
+        intermediary = "the proxy \(proxy)"
+        try set(.ERRAND_CURLOPT_NOPROXY, "")
+        try set(.ERRAND_CURLOPT_SUPPRESS_CONNECT_HEADERS, 1)
+        if let user: String = proxy.user {
+            // libcurl takes the escapes out of these two.
+            let encoding: PercentEncoding = .component
+            try set(.ERRAND_CURLOPT_PROXYUSERNAME, encoding.encode(user))
+            try set(.ERRAND_CURLOPT_PROXYPASSWORD, encoding.encode(proxy.password ?? ""))
+        }
+        guard proxy.scheme == "https" else { return }
+        try trust(
+            tls,
+            (
+                .ERRAND_CURLOPT_PROXY_CAINFO, .ERRAND_CURLOPT_PROXY_CAINFO_BLOB,
+                .ERRAND_CURLOPT_PROXY_CAPATH, .ERRAND_CURLOPT_PROXY_SSLVERSION
+            ))
+    }
+
+    private func use(socket: URL) throws {
+        guard socket.isFileURL, (1..<108).contains(socket.path.utf8.count) else {
+            throw ClientError(
+                .invalidRequest, "a unix socket needs a file URL whose path is under 108 bytes")
+        }
+        intermediary = "the socket \(socket.path.quoted)"
+        try set(.ERRAND_CURLOPT_UNIX_SOCKET_PATH, socket.path)
+    }
+
+    private func trust(_ tls: TLSSettings, _ options: TrustOptions) throws {
+        try set(
+            options.version,
+            tls.minimumVersion == .tls12
+                ? ERRAND_CURL_SSLVERSION_TLSv1_2 : ERRAND_CURL_SSLVERSION_TLSv1_3)
+        switch tls.trustRoots.source {
+        case nil:
+            guard let bundle: String = Self.systemBundle else { return }
+            try set(options.file, bundle)
+        case .file(let url):
+            try set(options.file, url.path)
+        case .data(let data):
+            guard !data.isEmpty else { throw ClientError(.tls, "the trust roots are empty") }
+            try set(options.file, nil)
+            try set(options.blob, blob: data)
+        }
+        try set(options.folder, nil)
+    }
+
+    /// libcurl checks keys during the handshake, and reuses a connection only under the same list.
+    private func pin(_ pins: PinSet) throws {
+        if !pins.certificates.isEmpty { certificatePins = pins }
+        let keys: [String] = pins.keyHashes.union(pins.certificates.values)
+            .map { $0.base64EncodedString() }.sorted()
+        // It compares lists without regard to case, and knows nothing of certificates. A last entry
+        // that no key can match tells such lists apart.
+        let label: String = Hashes.fingerprint(
+            keys + pins.certificates.keys.map { $0.base64EncodedString() }.sorted())
+        try set(
+            .ERRAND_CURLOPT_PINNEDPUBLICKEY,
+            (keys + [label]).map { "sha256//" + $0 }.joined(separator: ";"))
+    }
+
+    private func present(_ identity: ClientIdentity) throws {
+        func load(_ material: KeyMaterial) throws -> Data {
+            let data: Data = try material.load()
+            if data.isEmpty { throw ClientError(.tls, "the client's certificate or key is empty") }
+            return data
+        }
+        try set(.ERRAND_CURLOPT_SSLCERTTYPE, identity.key == nil ? "P12" : "PEM")
+        try set(.ERRAND_CURLOPT_SSLCERT_BLOB, blob: load(identity.certificate))
+        if let key: KeyMaterial = identity.key {
+            try set(.ERRAND_CURLOPT_SSLKEY_BLOB, blob: load(key))
+        }
+        // Without a password, OpenSSL would ask for one on the terminal.
+        try set(.ERRAND_CURLOPT_KEYPASSWD, identity.password ?? "")
+    }
+}
+#endif
