@@ -11,6 +11,7 @@ let package: Package = Package(
                 "Errand", "ErrandCore", "ErrandSerializers", "ErrandReflection", "ErrandTransport",
             ]),
         .library(name: "ErrandURLSession", targets: ["ErrandURLSession"]),
+        .library(name: "ErrandUI", targets: ["ErrandUI"]),
         .library(name: "ErrandTesting", targets: ["ErrandTesting"]),
     ],
     targets: [
@@ -47,10 +48,16 @@ let package: Package = Package(
         .target(
             name: "ErrandTesting", dependencies: ["ErrandCore", "ErrandSerializers"],
             path: "Sources/Testing"),
+        .target(name: "ErrandUI", dependencies: ["ErrandCore"], path: "Sources/UI"),
+        .executableTarget(
+            name: "errand-probe", dependencies: ["Errand", "ErrandTesting"], path: "Tests/Probe"),
         .executableTarget(
             name: "errand-demo", dependencies: ["Errand", "ErrandTesting"], path: "Examples/Demo"),
         .testTarget(
-            name: "ErrandTests", dependencies: ["Errand", "ErrandTesting", "ErrandURLSession"],
+            name: "ErrandTests",
+            dependencies: [
+                "errand-probe", "ErrandUI", "Errand", "ErrandTesting", "ErrandURLSession",
+            ],
             exclude: ["Fixtures"]),
         // As a new Xcode app is built.
         .testTarget(

@@ -7,6 +7,7 @@ struct Contract {
         try await runCalls()
         try await runModels()
         try await runDeclarations()
+        try await runProduction()
         print("The contract's code works.")
     }
 }

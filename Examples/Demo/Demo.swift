@@ -38,6 +38,15 @@ struct NameTheCaller: Interceptor {
     }
 }
 
+/// Draws a progress bar over the one before.
+func drawBar(_ progress: TransferProgress) {
+    let filled: Int = Int((progress.fraction ?? 0) * 40)
+    let bar: String =
+        String(repeating: "#", count: filled) + String(repeating: ".", count: 40 - filled)
+    print("    [\(bar)] \(progress.completed) bytes", terminator: "\r")
+    fflush(nil)
+}
+
 @main
 struct Demo {
     static func main() async throws {
@@ -69,6 +78,11 @@ struct Demo {
 
         let flaky: Response<String> = try await client.response(for: Endpoint(.get, "flaky"))
         print("A retried 503: \(flaky.value) after \(flaky.attempts) attempts")
+
+        let file: URL = FileManager.default.temporaryDirectory.appending(path: "\(UUID()).bin")
+        try await client.download(Endpoint<Void>(.get, "movie.bin"), to: file, progress: drawBar)
+        print("\nA download: \(try Data(contentsOf: file).count) bytes")
+        try FileManager.default.removeItem(at: file)
 
         do {
             try await client.send(Endpoint<User>(.get, "users/{id}").path("id", 99))

@@ -23,6 +23,9 @@ func demoAPI() throws -> LoopbackServer {
             .text(request.headers["X-Caller"] ?? "nobody")
         case (.get, "/flaky"):
             recovery.hasFailed() ? .text("recovered") : .text("busy", status: 503)
+        case (.get, "/movie.bin"):
+            ScriptedReply(body: Data(count: 4_000_000)).with(
+                .drip(bytes: 100_000, every: .milliseconds(25)), at: .head)
         default:
             .json(#"{"detail":"No such user."}"#, status: 404)
         }

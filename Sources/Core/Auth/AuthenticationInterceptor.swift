@@ -41,7 +41,7 @@ enum CredentialPlace {
 /// One way to prove who is calling.
 protocol AuthenticationScheme: Sendable {
     var place: CredentialPlace { get }
-    /// Stands for the user, if what is sent changes with each request.
+    /// Stands for the user, unless only a token that changes does.
     var fingerprint: String? { get }
     var isRefreshingInThisTask: Bool { get }
 
@@ -60,11 +60,13 @@ extension AuthenticationScheme {
 /// A credential that is the same for every request.
 struct FixedCredential: AuthenticationScheme {
     let place: CredentialPlace
+    let fingerprint: String?
     private let value: Result<String, any Error>
 
     init(_ place: CredentialPlace, value: () throws -> String) {
         self.place = place
         self.value = Result(catching: value)
+        fingerprint = (try? self.value.get()).map { Hashes.fingerprint([place.name, $0]) }
     }
 
     func send(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {

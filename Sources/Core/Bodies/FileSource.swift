@@ -59,3 +59,26 @@ final class FileSource: BodySource {
         }
     }
 }
+
+extension HTTPBody {
+    /// Copies the body into a file that only its owner can read.
+    package func write(to file: URL) async throws {
+        let descriptor: Int32 = openDescriptor(file.path)
+        guard descriptor >= 0 else { throw ClientError.file("create", file.path) }
+        defer { closeDescriptor(descriptor) }
+        do {
+            for try await chunk: Data in self {
+                guard writeAll(chunk, to: descriptor) else {
+                    throw ClientError.file("write", file.path)
+                }
+            }
+        } catch {
+            unlink(file.path)
+            throw ClientError.wrapping(error, as: .body, "the request's body failed")
+        }
+    }
+}
+
+private func openDescriptor(_ path: String) -> Int32 {
+    open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0o600)
+}

@@ -25,11 +25,6 @@ extension Call {
         }
     }
 
-    @concurrent func endStream(with result: Result<Void, any Error>) async {
-        await runResultHandlers(result)
-        end(with: result)
-    }
-
     /// Takes the call off the client's books. Every call does this exactly once.
     func end<Output>(with result: Result<Output, any Error>) {
         callOffDeadline()

@@ -4,6 +4,7 @@ import Foundation
 package final class Call: Sendable {
     struct Progress {
         var request: HTTPRequest?
+        var openBody: BodyReader?
         var tries: Int = 0
         var redirects: Int = 0
         /// The requests that may have reached a server.
@@ -62,10 +63,8 @@ package final class Call: Sendable {
     /// A reply with a failed status comes with its error, if the result type may want it.
     private func fetch(_ shape: ResultShape) async throws -> (Reply, rejection: ClientError?) {
         defer { callOffDeadline() }
-        let request: HTTPRequest = try makeRequest(streamsResponse: false)
-        for type: Any.Type in shape.decodedTypes {
-            try plan.serializers.candidates(for: type, format: blueprint.responseFormat)
-        }
+        let request: HTTPRequest = try makeRequest(
+            streamsResponse: false, decoding: shape.decodedTypes)
         do {
             let response: HTTPResponse = try await interrupter.run {
                 var response: HTTPResponse = try await Next(call: self)(request)
@@ -82,7 +81,7 @@ package final class Call: Sendable {
         }
     }
 
-    private func reply(_ response: HTTPResponse, to request: HTTPRequest) -> Reply {
+    func reply(_ response: HTTPResponse, to request: HTTPRequest) -> Reply {
         Reply(
             request: request, response: response,
             isAccepted: plan.configuration.validation.accepts(response.status),
@@ -90,31 +89,26 @@ package final class Call: Sendable {
             serializers: plan.serializers, context: responseContext(options: request.options))
     }
 
-    /// Runs a streamed call up to its head. The caller closes the body.
-    @concurrent package func openStream() async throws -> HTTPResponse {
-        do {
-            let request: HTTPRequest = try makeRequest(streamsResponse: true)
-            var response: HTTPResponse = try await interrupter.run {
-                try await Next(call: self)(request)
-            }
-            let source: StreamSource = StreamSource(
-                call: self, head: response.head, reader: try response.body.open())
-            response.body = HTTPBody(source: source, length: response.body.length)
-            return response
-        } catch {
-            throw explain(error)
-        }
-    }
-
     func callOffDeadline() {
         progress.withLock { $0.deadline }?.callOff()
     }
 
-    private func makeRequest(streamsResponse: Bool) throws -> HTTPRequest {
+    /// The request as the call began it. It is there once the call has been sent.
+    var request: HTTPRequest {
+        get throws {
+            try progress.withLock { $0.request } ?? makeRequest(streamsResponse: true, decoding: [])
+        }
+    }
+
+    /// Throws, too, unless there is a serializer for each of `types`.
+    func makeRequest(streamsResponse: Bool, decoding types: [Any.Type]) throws -> HTTPRequest {
         try Task.checkCancellation()
         var request: HTTPRequest = try RequestBuilder(blueprint: blueprint, plan: plan).build()
         request.streamsResponse = streamsResponse
         progress.withLock { $0.request = request }
+        for type: Any.Type in types {
+            try plan.serializers.candidates(for: type, format: blueprint.responseFormat)
+        }
         return request
     }
 
@@ -137,25 +131,5 @@ package final class Call: Sendable {
         guard limit > .zero else { return expire() }
         let callOff: @Sendable () -> Void = clock.schedule(after: limit.clamped, expire)
         progress.withLock { $0.deadline = (time, callOff) }
-    }
-}
-
-/// The body of a streamed call. Its reads obey the deadline, and its errors name the endpoint.
-private struct StreamSource: BodySource {
-    let call: Call
-    let head: HTTPResponse.Head
-    let reader: BodyReader
-
-    func read() async throws -> Data? {
-        do {
-            return try await call.interrupter.run { try await reader.read() }
-        } catch {
-            let failure: any Error = ClientError.wrapping(error, as: .body, "the reply failed")
-            throw call.explain(failure, head: head)
-        }
-    }
-
-    func close() {
-        reader.close()
     }
 }

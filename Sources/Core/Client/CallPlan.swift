@@ -45,7 +45,7 @@ package final class CallPlan: Sendable {
         self.context = context
     }
 
-    func adjusted(for blueprint: Blueprint) -> CallPlan {
+    package func adjusted(for blueprint: Blueprint) -> CallPlan {
         if blueprint.adjustments.isEmpty { return self }
         var configuration: Client.Configuration = configuration
         for adjust in blueprint.adjustments { adjust(&configuration) }

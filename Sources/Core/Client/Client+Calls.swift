@@ -38,9 +38,7 @@ extension Client {
         _ read: nonisolated(nonsending) (HTTPResponse) async throws -> Result
     ) async throws -> Result {
         try await withCall(endpoint.blueprint) { call in
-            let response: HTTPResponse = try await call.openStream()
-            defer { response.body.close() }
-            return try await read(response)
+            try await read(call.openStream())
         }
     }
 

@@ -13,7 +13,7 @@ public struct ArrayStyle: Hashable, Sendable {
 }
 
 /// One pair of a query or a form, not yet escaped.
-package struct FormItem {
+package struct FormItem: Sendable {
     package let name: String
     /// More than one only in the comma style, where a comma inside a value must still be escaped.
     package let values: [String]

@@ -105,6 +105,8 @@ package struct Blueprint: Sendable {
     package var name: String?
     var pathValues: [Parameter] = []
     var query: [Parameter] = []
+    /// A page's number or cursor, which replaces any parameter of its name.
+    var queryOverride: FormItem?
     var headers: [Parameter] = []
     package var body: [BodyArgument] = []
     var bodyFormat: BodyFormat?

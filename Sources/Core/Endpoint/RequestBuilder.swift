@@ -92,6 +92,13 @@ struct RequestBuilder {
         if let query { queries.append(query) }
         let items: [FormItem] = try queryItems(for: base.origin, beside: queries)
         if !items.isEmpty { queries.append(items.encoded(as: .component)[...]) }
+        if let item: FormItem = blueprint.queryOverride {
+            queries = queries.flatMap { $0.split(separator: UInt8(ascii: "&")) }.filter { pair in
+                String(decoding: pair, as: UTF8.self).cut(at: "=").before.removingPercentEncoding
+                    != item.name
+            }
+            queries.append([item].encoded(as: .component)[...])
+        }
         if !queries.isEmpty {
             text.append(UInt8(ascii: "?"))
             text += queries.filter { !$0.isEmpty }.joined(separator: "&".utf8)

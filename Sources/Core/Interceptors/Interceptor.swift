@@ -40,6 +40,13 @@ public struct Next: Sendable {
         if request.body.length == 0, request.body.data == nil {
             _ = try await request.body.collect(upTo: 0)
         }
+        var request: HTTPRequest = request
+        if let handler: TransferProgress.Handler = request.options[UploadProgressKey.self],
+            request.body.length != 0,
+            !(call.plan.transport is any UploadReportingTransport)
+        {
+            request.body = try request.body.reporting(to: handler)
+        }
         var mayHaveBeenSent: Bool = true
         defer {
             if mayHaveBeenSent { call.progress.withLock { $0.sends += 1 } }

@@ -48,7 +48,7 @@ public struct MediaType: Hashable, Sendable {
     /// `application/octet-stream`
     public static let binary: MediaType = "application/octet-stream"
 
-    private static func parameters(in text: ArraySlice<UInt8>) -> [HTTPHeaders.Field] {
+    static func parameters(in text: ArraySlice<UInt8>) -> [HTTPHeaders.Field] {
         var rest: ArraySlice<UInt8> = text
         var result: [HTTPHeaders.Field] = []
         while !rest.isEmpty {

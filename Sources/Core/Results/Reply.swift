@@ -5,7 +5,7 @@ public struct Reply: Sendable {
     /// The request as the call began it, before the interceptors.
     public let request: HTTPRequest
     /// The reply as the interceptors left it.
-    public let response: HTTPResponse
+    public internal(set) var response: HTTPResponse
     /// Whether the call's validation accepts the status.
     let isAccepted: Bool
     let attempts: Int

@@ -103,7 +103,7 @@ public struct SerializerRegistry: Sendable {
         return found
     }
 
-    fileprivate func decoder(
+    func decoder(
         for type: Any.Type, _ head: HTTPResponse.Head, _ context: SerializerContext
     ) throws -> any InboundSerializer {
         let found: [any InboundSerializer] = try candidates(for: type, format: context.format)

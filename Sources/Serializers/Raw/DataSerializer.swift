@@ -1,7 +1,7 @@
 import ErrandCore
 import Foundation
 
-/// Reads the raw bytes of a reply as `Data`, and sends `Data` or an `HTTPBody` as it is.
+/// Reads the raw bytes of a reply as `Data`, and sends `Data`, an `HTTPBody` or a file as it is.
 public struct DataSerializer: InboundSerializer, OutboundSerializer {
     /// Makes the serializer.
     public init() {}
@@ -17,14 +17,20 @@ public struct DataSerializer: InboundSerializer, OutboundSerializer {
     }
 
     public func canEncode(_ arguments: [BodyArgument], context: SerializerContext) -> Bool {
-        arguments.soleValue.map { type(of: $0) == Data.self || type(of: $0) == HTTPBody.self }
-            ?? false
+        guard let value: any Sendable = arguments.soleValue else { return false }
+        return type(of: value) == Data.self || type(of: value) == HTTPBody.self
+            || type(of: value) == BodyPart.self
     }
 
     public func encode(
         _ arguments: [BodyArgument], into request: inout HTTPRequest, context: SerializerContext
     ) throws {
         let value: any Sendable = arguments.soleValue ?? ()
+        if let part: BodyPart = value as? BodyPart {
+            request.body = try part.body()
+            request.headers["Content-Type"] = part.mediaType.description
+            return
+        }
         request.body = try (value as? Data).map { HTTPBody($0) } ?? cast(value)
         request.headers["Content-Type"] =
             request.headers["Content-Type"] ?? MediaType.binary.essence

@@ -38,7 +38,7 @@ final class SessionDelegate: NSObject, URLSessionDataDelegate, Sendable {
         _ session: URLSession, task: URLSessionTask, didSendBodyData bytesSent: Int64,
         totalBytesSent: Int64, totalBytesExpectedToSend: Int64
     ) {
-        transfer(of: task)?.noteActivity()
+        transfer(of: task)?.noteSent(totalBytesSent, of: totalBytesExpectedToSend)
     }
 
     func urlSession(

@@ -20,6 +20,7 @@ final class SessionTransfer: Sendable {
 
     private let task: URLSessionTask
     private let began: Duration = SystemClock().now
+    private let uploadProgress: TransferProgress.Handler?
     private let isHead: Bool
     private let streamsResponse: Bool
     private let origin: Origin
@@ -38,6 +39,7 @@ final class SessionTransfer: Sendable {
         self.settings = settings
         self.permit = permit
         self.spool = spool
+        uploadProgress = request.options[UploadProgressKey.self]
         isHead = request.method == .head
         streamsResponse = request.streamsResponse
     }
@@ -47,7 +49,12 @@ final class SessionTransfer: Sendable {
         watch()
     }
 
-    func noteActivity() {
+    func noteSent(_ count: Int64, of total: Int64) {
+        noteActivity()
+        uploadProgress?(TransferProgress(completed: count, total: total < 0 ? nil : total))
+    }
+
+    private func noteActivity() {
         state.withLock { ($0.isActive, $0.lastActivity) = (true, SystemClock().now) }
     }
 

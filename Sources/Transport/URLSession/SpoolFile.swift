@@ -10,18 +10,7 @@ final class SpoolFile: Sendable {
         .appendingPathComponent("errand-upload-\(UUID().uuidString)")
 
     init(_ body: HTTPBody) async throws {
-        let descriptor: Int32 = open(url.path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0o600)
-        guard descriptor >= 0 else { throw ClientError.file("create", url.path) }
-        defer { closeDescriptor(descriptor) }
-        do {
-            for try await chunk: Data in body {
-                guard writeAll(chunk, to: descriptor) else {
-                    throw ClientError.file("write", url.path)
-                }
-            }
-        } catch {
-            throw ClientError.wrapping(error, as: .body, "the request's body failed")
-        }
+        try await body.write(to: url)
     }
 
     deinit {

@@ -1,0 +1,46 @@
+import Foundation
+
+extension Client {
+    /// The request that an endpoint would put on the wire, with its credentials and cookies and
+    /// after your interceptors. It is not sent, though a token may be refreshed on the way.
+    public nonisolated func request<Output>(for endpoint: Endpoint<Output>) async throws
+        -> HTTPRequest
+    {
+        let captured: Locked<HTTPRequest?> = Locked(nil)
+        let capture: ClosureInterceptor = ClosureInterceptor { request, _ in
+            try request.checkedOrigin()
+            captured.withLock { $0 = request }
+            throw CancellationError()
+        }
+        let blueprint: Blueprint = endpoint.networkInterceptor(capture).configured {
+            configuration in
+            (configuration.cache, configuration.rateLimiter, configuration.circuitBreaker) = (
+                nil, nil, nil
+            )
+            (configuration.builtIns.cache, configuration.builtIns.sharing, configuration.logging) =
+                (nil, nil, .off)
+        }.blueprint
+        return try await withCall(blueprint) { call in
+            do {
+                _ = try await call.openStream()
+            } catch is CancellationError {
+                if let request: HTTPRequest = captured.withLock({ $0 }) { return request }
+                throw CancellationError()
+            }
+            throw call.explain(
+                ClientError(
+                    .interceptor, "an interceptor answered before there was a request to export"))
+        }
+    }
+
+    /// Validates and decodes a reply that came some other way, as `send` would have.
+    public nonisolated func result<Output>(
+        of endpoint: Endpoint<Output>, from response: HTTPResponse
+    ) async throws -> sending Output {
+        // The body's files may be gone by now, and it is not needed.
+        try await send(
+            endpoint.changing { $0.body = [] }.configured {
+                $0.interceptors = [ClosureInterceptor { _, _ in response }]
+            })
+    }
+}

@@ -1,0 +1,180 @@
+import Foundation
+
+extension Client {
+    /// Saves an endpoint's reply to a file, which is replaced only when all of it has arrived.
+    ///
+    /// A GET whose reply has a strong validator resumes: within the call by the retry policy, and
+    /// in a later call to the same URL and file, even from another process.
+    ///
+    /// - Returns: The status and headers of the last reply.
+    @concurrent @discardableResult
+    public nonisolated func download<Output>(
+        _ endpoint: Endpoint<Output>, to file: URL, progress: TransferProgress.Handler = { _ in }
+    ) async throws -> HTTPResponse.Head {
+        try await withCall(endpoint.blueprint) { call in
+            do {
+                return try await Download(call: call, file: .locked(for: file)).run(progress)
+            } catch {
+                throw call.explain(error)
+            }
+        }
+    }
+
+    /// Downloads, and keeps Foundation's `progress` up to date. Cancelling that cancels the call.
+    @discardableResult
+    public nonisolated func download<Output>(
+        _ endpoint: Endpoint<Output>, to file: URL, reportingTo progress: Progress
+    ) async throws -> HTTPResponse.Head {
+        try await download(endpoint.cancelled(by: progress, on: self), to: file) {
+            progress.update(with: $0)
+        }
+    }
+}
+
+private struct Download {
+    let call: Call
+    let file: PartialFile
+
+    func run(_ progress: TransferProgress.Handler) async throws -> HTTPResponse.Head {
+        var failures: Int = 0
+        while true {
+            guard let response: HTTPResponse = try await open() else { continue }
+            // A status that the endpoint accepts, such as 304, is still not the file.
+            guard response.status.isSuccess else { return response.head }
+            let before: Int64 = file.length
+            guard
+                let plan: Plan = try call.explaining(response.head, { try prepare(for: response) })
+            else { continue }
+            do {
+                try await save(response, by: plan, progress)
+            } catch let error as ClientError where error.isLostConnection {
+                failures += 1
+                try await waitToRetry(after: error, number: failures)
+                continue
+            }
+            // A server may send a range in several parts.
+            if let total: Int64 = plan.total, file.length < total {
+                guard file.length > before, file.record != nil else {
+                    throw ClientError(.invalidResponse, "the server sent only part of the file")
+                }
+                continue
+            }
+            try call.explaining(response.head, file.commit)
+            if plan.total == nil {
+                progress(TransferProgress(completed: file.length, total: file.length))
+            }
+            return response.head
+        }
+    }
+
+    private struct Plan {
+        /// The file's length after this reply, and when it is complete.
+        let end: Int64?
+        let total: Int64?
+    }
+
+    private static func source(of request: HTTPRequest) -> String? {
+        guard request.method == .get, request.body.length == 0, !request.headers.contains("Range")
+        else { return nil }
+        return Hashes.fingerprint([request.url.absoluteString])
+    }
+
+    /// Nil if what was saved turned out to be of no use, and has been dropped.
+    private func open() async throws -> HTTPResponse? {
+        let record: PartialFile.Record? = file.length > 0 ? file.record : nil
+        // With every byte there, asking for the last again shows that the file has not changed.
+        let offset: Int64 = max(min(file.length, (record?.total ?? .max) - 1), 0)
+        do {
+            return try await call.openStream { request in
+                if !request.headers.contains("Accept-Encoding") {
+                    request.headers.add("Accept-Encoding", "identity")
+                }
+                guard let record, record.source == Self.source(of: request) else { return }
+                request.headers.add("Range", "bytes=\(offset)-")
+                request.headers["If-Range"] = record.validator
+            }
+        } catch let error as ClientError where error.status == 416 && record != nil {
+            try file.restart(as: nil)
+            return nil
+        }
+    }
+
+    /// Gets the file ready for a reply's bytes. Nil means that the download must start again.
+    private func prepare(for response: HTTPResponse) throws -> Plan? {
+        let source: String? = Self.source(of: try call.request)
+        func record(total: Int64?) -> PartialFile.Record? {
+            guard let source, let validator: String = response.headers.rangeValidator else {
+                return nil
+            }
+            return PartialFile.Record(source: source, validator: validator, total: total)
+        }
+        guard response.status == 206, source != nil else {
+            try file.restart(as: record(total: response.body.length))
+            return Plan(end: response.body.length, total: response.body.length)
+        }
+        let saved: PartialFile.Record? =
+            file.length > 0 && file.record?.source == source ? file.record : nil
+        // The saved bytes were inflated, and a range counts compressed ones.
+        if saved != nil,
+            response.headers.tokens(in: "Content-Encoding").contains(where: { $0 != "identity" })
+        {
+            try file.restart(as: nil)
+            return nil
+        }
+        guard
+            let range: ContentRange = response.headers["Content-Range"].flatMap(ContentRange.init),
+            range.bytes.lowerBound <= (saved == nil ? 0 : file.length)
+        else {
+            try file.restart(as: nil)
+            throw ClientError(.invalidResponse, "the server sent another range than was asked for")
+        }
+        if let saved {
+            guard saved.describes(response.headers, range) else {
+                try file.restart(as: nil)
+                throw ClientError(
+                    .invalidResponse,
+                    "the file changed on the server during the download; the part saved was dropped"
+                )
+            }
+            try file.truncate(to: range.bytes.lowerBound)
+        } else {
+            try file.restart(as: record(total: range.total))
+        }
+        return Plan(end: range.bytes.upperBound + 1, total: range.total ?? saved?.total)
+    }
+
+    private func save(_ response: HTTPResponse, by plan: Plan, _ progress: TransferProgress.Handler)
+        async throws
+    {
+        let limit: Int64 = call.plan.configuration.limits.downloadBytes ?? .max
+        progress(TransferProgress(completed: file.length, total: plan.total))
+        for try await chunk: Data in response.body {
+            let length: Int64 = file.length + Int64(chunk.count)
+            guard length <= plan.end ?? .max, max(length, plan.total ?? 0) <= limit else {
+                try file.restart(as: nil)
+                throw length > plan.end ?? .max
+                    ? ClientError(
+                        .invalidResponse, "the server sent more than the range that it named")
+                    : ClientError.tooLarge("the download", limit: Int(clamping: limit))
+            }
+            try file.append(chunk)
+            progress(TransferProgress(completed: length, total: plan.total))
+        }
+        guard file.length == plan.end ?? file.length else {
+            throw ClientError(.connection, "the reply was cut short of the range that it named")
+        }
+    }
+
+    private func waitToRetry(after error: ClientError, number: Int) async throws {
+        // Unlike a server that has yet to answer, one that stalls in mid-file is worth asking again.
+        let lost: ClientError = ClientError(.connection, error.message, mayHaveBeenSent: true)
+        let attempt: RetryPolicy.Attempt = RetryPolicy.Attempt(
+            number, of: try call.request, .failure(lost))
+        guard call.plan.configuration.builtIns.retry != nil,
+            let delay: Duration = Next(call: call).delay(after: attempt)
+        else {
+            throw error
+        }
+        try await call.pause(for: delay)
+    }
+}

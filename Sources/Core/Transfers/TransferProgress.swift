@@ -1,0 +1,43 @@
+import Foundation
+
+/// How far an upload or a download has come. It goes back when a transfer starts again.
+public struct TransferProgress: Hashable, Sendable {
+    /// Gets each step of a transfer, in order, on any thread. It must be quick.
+    public typealias Handler = @Sendable (TransferProgress) -> Void
+
+    /// The bytes so far, with any from before a resumption.
+    public let completed: Int64
+    /// The bytes in all, if that is known.
+    public let total: Int64?
+
+    /// Makes a step.
+    public init(completed: Int64, total: Int64?) {
+        self.completed = completed
+        self.total = total
+    }
+
+    /// From 0 to 1, if the total is known.
+    public var fraction: Double? {
+        total.map { $0 > 0 ? min(Double(completed) / Double($0), 1) : 1 }
+    }
+}
+
+extension Progress {
+    /// Shows a transfer's step, in bytes.
+    public func update(with step: TransferProgress) {
+        totalUnitCount = step.total ?? -1
+        completedUnitCount = step.completed
+    }
+}
+
+extension Endpoint {
+    /// Makes cancelling `progress` cancel the call.
+    func cancelled(by progress: Progress, on client: Client) -> Endpoint {
+        onEvent { [weak client] event in
+            if event.isFinal { progress.cancellationHandler = nil }
+            guard event.kind == .started else { return }
+            progress.cancellationHandler = { [weak client] in client?.cancel(event.id) }
+            if progress.isCancelled { client?.cancel(event.id) }
+        }
+    }
+}

@@ -1,0 +1,72 @@
+import ErrandCore
+import Foundation
+
+/// One server-sent event, with its data decoded.
+public struct ServerEvent<Value> {
+    /// The event's type, which is `message` unless the server names another.
+    public let name: String
+    /// The latest id that the server has sent.
+    public let id: String?
+    /// The decoded data.
+    public let value: Value
+}
+
+extension ServerEvent: Sendable where Value: Sendable {}
+
+/// How a stream of server-sent events is read.
+public struct EventOptions: Sendable {
+    /// The event with which a server says that the stream is complete. It is not delivered.
+    public struct EndMarker: Hashable, Sendable {
+        let name: String?
+        let data: Data?
+
+        /// An event with exactly this data, such as `[DONE]`.
+        public static func data(_ text: String) -> EndMarker {
+            EndMarker(name: nil, data: Data(text.utf8))
+        }
+
+        /// An event of this type.
+        public static func event(_ name: String) -> EndMarker { EndMarker(name: name, data: nil) }
+    }
+
+    /// How a lost stream is opened again, with `Last-Event-ID`.
+    public struct Reconnection: Hashable, Sendable {
+        /// How many reconnections in a row may bring no event.
+        public var maxAttempts: Int
+        /// The wait before each, unless the server has sent a `retry` field.
+        public var delay: Duration
+
+        /// Makes a policy.
+        public init(maxAttempts: Int = 5, delay: Duration = .seconds(3)) {
+            self.maxAttempts = maxAttempts
+            self.delay = delay
+        }
+    }
+
+    /// The types of event to deliver, or nil for all. Others are skipped without being decoded.
+    public var names: Set<String>?
+    /// The types of event that throw a `stream` error, whose body is their data.
+    public var errorNames: Set<String> = ["error"]
+    /// Whether an event whose data does not decode is skipped, where otherwise it throws.
+    public var skipsUndecodable: Bool = false
+    /// With a marker, a stream that ends without it throws.
+    public var endMarker: EndMarker?
+    /// Nil, the default, never sends the request again once its reply has begun.
+    public var reconnection: Reconnection?
+    /// The id to resume after, from an earlier stream.
+    public var lastEventID: String?
+
+    /// Makes options.
+    public init(
+        names: Set<String>? = nil, endMarker: EndMarker? = nil, reconnection: Reconnection? = nil
+    ) {
+        self.names = names
+        self.endMarker = endMarker
+        self.reconnection = reconnection
+    }
+}
+
+extension ClientError.Kind {
+    /// The server sent an error event. Its data is the error's body.
+    public static let stream: ClientError.Kind = ClientError.Kind(rawValue: "stream")
+}

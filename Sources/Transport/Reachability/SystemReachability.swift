@@ -1,0 +1,30 @@
+import ErrandCore
+import Foundation
+
+#if canImport(Network)
+import Network
+#endif
+
+extension Reachability {
+    /// This device's network: from netlink on Linux, and `NWPathMonitor` on Apple platforms.
+    public static let system: Reachability = Reachability { report in
+        #if canImport(Network)
+        let monitor: NWPathMonitor = NWPathMonitor()
+        monitor.pathUpdateHandler = { path in
+            report(
+                NetworkStatus(isOnline: path.status != .unsatisfied, isExpensive: path.isExpensive))
+        }
+        monitor.start(queue: DispatchQueue(label: "errand.reachability"))
+        return { monitor.cancel() }
+        #else
+        return try Netlink.watch(report)
+        #endif
+    }
+}
+
+extension Endpoint {
+    /// Waits while the device is offline, until the call's deadline, instead of failing.
+    public func waitingForConnection() -> Endpoint {
+        networkInterceptor(ConnectionWaiter(.system))
+    }
+}

@@ -1,0 +1,43 @@
+import ErrandCore
+import Foundation
+
+#if canImport(FoundationNetworking)
+import FoundationNetworking
+#endif
+
+extension Client {
+    /// An endpoint as an authenticated `URLRequest`, for a session of your own, such as a background
+    /// one. That session does its own redirects, retries and TLS.
+    ///
+    /// - Parameter bodyFile: Where to write the body, for `uploadTask(with:fromFile:)`. Without it
+    ///   the body goes in the request, which a file or a stream cannot.
+    public nonisolated func urlRequest<Output>(
+        for endpoint: Endpoint<Output>, bodyFile: URL? = nil
+    ) async throws -> URLRequest {
+        guard plan.adjusted(for: endpoint.blueprint).configuration.tls == TLSSettings() else {
+            throw ClientError(
+                .unsupported,
+                "a URLRequest cannot carry TLS settings; apply them in your session, and clear them on the endpoint"
+            )
+        }
+        var request: HTTPRequest = try await request(for: endpoint)
+        if let bodyFile {
+            try await request.body.write(to: bodyFile)
+            request.body = .empty
+        }
+        guard request.body.data != nil else {
+            throw ClientError(.body, "a body that is not in memory needs a bodyFile to be exported")
+        }
+        return URLRequest(request)
+    }
+
+    /// Validates and decodes what your own session received for an exported request.
+    public nonisolated func result<Output>(
+        of endpoint: Endpoint<Output>, data: Data, response: HTTPURLResponse
+    ) async throws -> sending Output {
+        let head: HTTPResponse.Head = HTTPResponse.Head(response)
+        return try await result(
+            of: endpoint,
+            from: HTTPResponse(status: head.status, headers: head.headers, body: HTTPBody(data)))
+    }
+}
