@@ -16,7 +16,7 @@ private struct LengthPrefixed: Framing {
     func elements(_ text: String, type: String? = nil, at keys: [String]? = nil, limit: Int = 1000)
         async throws -> Outcome<JSON>
     {
-        try await atEverySplit(text, type: type, configure: { $0.limits.elementBytes = limit }) {
+        try await atEverySplit(text, type: type, limit: limit) {
             client, seen in
             func read(_ elements: ElementStream<JSON>) async throws {
                 for try await element in elements { seen.append(element) }

@@ -8,7 +8,7 @@ import Testing
         async throws -> Outcome<String>
     {
         try await atEverySplit(
-            text, type: "text/event-stream", configure: { $0.limits.elementBytes = limit }
+            text, type: "text/event-stream", limit: limit
         ) { client, seen in
             try await client.events(Endpoint<String>.get(), options: options) { events in
                 for try await event in events {

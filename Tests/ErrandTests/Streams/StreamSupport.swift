@@ -22,7 +22,7 @@ func clientStreaming(
 /// Reads `text` whole, split in two at each byte, byte by byte, and all that again under gzip. It
 /// checks that the outcomes are equal, and returns the one.
 func atEverySplit<Value>(
-    _ text: String, type: String? = nil, configure: Configure = { _ in },
+    _ text: String, type: String? = nil, limit: Int = 1000,
     read: (Client, inout [Value]) async throws -> Void
 ) async throws -> Outcome<Value> {
     var outcomes: [Outcome<Value>] = []
@@ -37,7 +37,8 @@ func atEverySplit<Value>(
             var outcome = Outcome<Value>()
             do {
                 try await read(
-                    clientStreaming(chunks, headers: headers, configure), &outcome.values)
+                    clientStreaming(chunks, headers: headers) { $0.limits.elementBytes = limit },
+                    &outcome.values)
             } catch let error as ClientError {
                 outcome.failure = "\(error.kind): \(error.message)"
             }
