@@ -5,7 +5,7 @@ struct Suite: Sendable {
     let name: String
     let run: @Sendable (Harness) async throws -> Void
 
-    static let all: [Suite] = [.json, .scaling, .bodies]
+    static let all: [Suite] = [.json, .scaling, .bodies, .cache]
 }
 
 @main enum Bench {
