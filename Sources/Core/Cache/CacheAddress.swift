@@ -12,7 +12,7 @@ struct CacheAddress: Sendable {
     init(_ request: HTTPRequest, next: Next) {
         let secrets: SecretNames = next.configuration.secrets
         (self.request, self.secrets) = (request, secrets)
-        resource = Self.resource(request.url)
+        resource = Self.resource(request.url, for: request)
 
         let authentication: Authentication? = request.options[AppliedAuthenticationKey.self]
         let account: String? = authentication?.account
@@ -21,6 +21,7 @@ struct CacheAddress: Sendable {
         let route: TransportSettings = next.transportSettings(for: request)
         var owner: [String] = [
             user ?? "", route.tls.identity?.fingerprint ?? "", route.unixSocket?.path ?? "",
+            request.url.requestTarget,
         ]
         for field: HTTPHeaders.Field in request.headers {
             let name: String = field.name.lowercased()
@@ -36,8 +37,17 @@ struct CacheAddress: Sendable {
         self.owner = owner
     }
 
-    static func resource(_ url: URL) -> String {
-        Hashes.fingerprint([Origin(url)?.description ?? "", url.requestTarget])
+    /// An API key in the query names the caller and not the resource, so it is left out.
+    static func resource(_ url: URL, for request: HTTPRequest? = nil) -> String {
+        var target: String = url.requestTarget
+        if case .query(let name) = request?.options[AppliedAuthenticationKey.self]?.scheme.place,
+            case (let path, let query?) = target.cut(at: "?")
+        {
+            let pairs: [String] = query.pieces(separatedBy: "&")
+                .filter { $0.cut(at: "=").before.removingPercentEncoding != name }
+            target = pairs.isEmpty ? path : path + "?" + pairs.joined(separator: "&")
+        }
+        return Hashes.fingerprint([Origin(url)?.description ?? "", target])
     }
 
     func key(under locator: CacheLocator) -> String {

@@ -59,7 +59,7 @@ public struct CacheInterceptor: Interceptor {
         } catch {
             // The server may have made the change, and only its reply was lost.
             if !request.method.isSafe, (error as? ClientError)?.mayHaveBeenSent != false {
-                await cache.remove(request.url)
+                await cache.invalidate(CacheAddress.resource(request.url, for: request))
             }
             throw error
         }
@@ -68,7 +68,7 @@ public struct CacheInterceptor: Interceptor {
         let named: [URL] = ["Location", "Content-Location"]
             .compactMap { response.headers.values(for: $0).first.flatMap(request.url.resolving) }
         for url: URL in [request.url] + named where Origin(url) == request.origin {
-            await cache.remove(url)
+            await cache.invalidate(CacheAddress.resource(url, for: request))
         }
         return response
     }

@@ -134,6 +134,8 @@ public final class HTTPCache: Sendable {
     ) {
         let task: SharedTask<Void> = SharedTask()
         let isFirst: Bool = state.withLock { state in
+            // Signing out cancels calls before it empties the cache, and this task would escape both.
+            if Task.isCancelled { return false }
             if state.revalidations[key] == nil { state.revalidations[key] = task }
             return state.revalidations[key] === task
         }

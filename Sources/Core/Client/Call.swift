@@ -28,10 +28,12 @@ package final class Call: Sendable {
     init(client: Client, blueprint: Blueprint) {
         self.client = client
         self.blueprint = blueprint
+        // Before the snapshot, so that signing out either cancels this call or precedes its plan.
+        let hasListeners: Bool = client.calls.begin(id, interrupter)
         plan = client.plan.adjusted(for: blueprint)
         start = plan.configuration.clock.now
         isObserved =
-            client.calls.begin(id, interrupter) || !plan.configuration.hooks.onEvent.isEmpty
+            hasListeners || !plan.configuration.hooks.onEvent.isEmpty
         emit(.started)
     }
 

@@ -226,6 +226,15 @@ extension Stage {
         }
     }
 
+    @Test func aKeyInTheQueryDoesNotHideAnEntryFromInvalidation() async throws {
+        let stage = Stage.caching(["Cache-Control": "max-age=60", "Location": "/x"]) {
+            $0.authentication = .apiKey("a", query: "key")
+        }
+        #expect(try await [stage.outcome(), stage.outcome()] == ["1 miss", "1 hit"])
+        try await stage.get(.post("y").authenticated(with: .apiKey("b", query: "key")))
+        #expect(try await stage.outcome() == "3 miss")
+    }
+
     @Test func aReadThatAWriteOvertookIsNeitherStoredNorShared() async throws {
         let latch = Latch()
         let stage = Stage {

@@ -87,7 +87,9 @@ import Testing
 
     @Test func anUnresolvableNameIsADNSError() async throws {
         // The resolver refuses a label of more than 63 characters without asking any server.
-        let client = Client.test(url("http://\(String(repeating: "a", count: 70)).invalid"))
+        let client = Client.test(url("http://\(String(repeating: "a", count: 70)).invalid")) {
+            $0.proxy = .direct
+        }
         let error = try await clientError { try await client.send(Endpoint<Void>.get()) }
         #expect(error.kind == .dns && !error.mayHaveBeenSent)
     }
