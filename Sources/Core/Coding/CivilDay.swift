@@ -23,15 +23,15 @@ package struct CivilDay: Hashable, Sendable {
     /// `daysSince1970` must be within `supportedDays`.
     package init(daysSince1970: Int) {
         // One added cycle keeps January and February of year 0 positive.
-        let days: Int = daysSince1970 + Self.epochOffset + Self.daysIn400Years
-        let centuries: Int = (4 * days + 3) / Self.daysIn400Years
-        let dayOfCentury: Int = days - Self.daysIn400Years * centuries / 4
-        let years: Int = (4 * dayOfCentury + 3) / 1461
-        let dayOfYear: Int = dayOfCentury - 1461 * years / 4
-        let monthsFromMarch: Int = (5 * dayOfYear + 2) / 153
-        day = dayOfYear - (153 * monthsFromMarch + 2) / 5 + 1
-        month = (monthsFromMarch + 2) % 12 + 1
-        year = centuries * 100 + years - 400 + (month <= 2 ? 1 : 0)
+        let days: UInt32 = UInt32(daysSince1970 + Self.epochOffset + Self.daysIn400Years)
+        let centuries: UInt32 = (4 &* days &+ 3) / UInt32(Self.daysIn400Years)
+        let dayOfCentury: UInt32 = days &- UInt32(Self.daysIn400Years) &* centuries / 4
+        let years: UInt32 = (4 &* dayOfCentury &+ 3) / 1461
+        let dayOfYear: UInt32 = dayOfCentury &- 1461 &* years / 4
+        let monthsFromMarch: UInt32 = (5 &* dayOfYear &+ 2) / 153
+        day = Int(dayOfYear &- (153 &* monthsFromMarch &+ 2) / 5) + 1
+        month = Int((monthsFromMarch &+ 2) % 12) + 1
+        year = Int(centuries &* 100 &+ years) - 400 + (month <= 2 ? 1 : 0)
     }
 
     package var daysSince1970: Int {

@@ -78,6 +78,10 @@ package enum RFC3339 {
         return tens < 10 && ones < 10 ? Int(tens) * 10 + Int(ones) : nil
     }
 
+    private static var outOfRange: DateProblem {
+        DateProblem("RFC 3339 has only the years 0000 to 9999")
+    }
+
     package static func text(for date: Date) throws -> String {
         try String(unsafeUninitializedCapacity: longestText) { try write(date, into: $0) }
     }
@@ -87,38 +91,41 @@ package enum RFC3339 {
         _ date: Date, into text: UnsafeMutableBufferPointer<UInt8>
     ) throws(DateProblem) -> Int {
         let interval: Double = date.timeIntervalSinceReferenceDate
-        var whole: Double = interval.rounded(.down)
-        var microseconds: Double = ((interval - whole) * 1e6).rounded()
-        if microseconds == 1e6 { (whole, microseconds) = (whole + 1, 0) }
-        whole += Double(secondsFrom1970To2001)
-        let days: Double = (whole / 86_400).rounded(.down)
-        guard let dayCount: Int = Int(exactly: days), CivilDay.supportedDays.contains(dayCount)
-        else { throw DateProblem("RFC 3339 has only the years 0000 to 9999") }
+        // This also refuses NaN, and makes the conversions safe.
+        guard interval.magnitude < 1e12 else { throw outOfRange }
+        var whole: Int64 = Int64(interval)
+        if Double(whole) > interval { whole -= 1 }
+        var fraction: Int = Int((interval - Double(whole)) * 1e6 + 0.5)
+        if fraction == 1_000_000 { (whole, fraction) = (whole + 1, 0) }
 
-        let day: CivilDay = CivilDay(daysSince1970: dayCount)
-        let time: Int = Int(whole - days * 86_400)
-        var count: Int = 0
-        func put(_ value: Int, digits: Int, then mark: Unicode.Scalar) {
-            var rest: UInt32 = UInt32(truncatingIfNeeded: value)
-            for place in (0..<digits).reversed() {
-                text[count + place] = UInt8(truncatingIfNeeded: rest % 10) | 0x30
-                rest /= 10
-            }
-            text[count + digits] = UInt8(ascii: mark)
-            count += digits + 1
+        let firstDay: Int = CivilDay.supportedDays.lowerBound
+        let seconds: Int64 = whole + secondsFrom1970To2001 - Int64(firstDay) * 86_400
+        let days: Int = firstDay + Int(seconds / 86_400)
+        guard seconds >= 0, CivilDay.supportedDays.contains(days) else { throw outOfRange }
+        let day: CivilDay = CivilDay(daysSince1970: days)
+        let time: Int = Int(seconds % 86_400)
+        func put(_ value: Int, at start: Int) {
+            let pair: UInt8 = UInt8(truncatingIfNeeded: value)
+            text[start] = pair / 10 | 0x30
+            text[start + 1] = pair % 10 | 0x30
         }
-        put(day.year, digits: 4, then: "-")
-        put(day.month, digits: 2, then: "-")
-        put(day.day, digits: 2, then: "T")
-        put(time / 3600, digits: 2, then: ":")
-        put(time / 60 % 60, digits: 2, then: ":")
-        let fraction: Int = Int(microseconds)
-        put(time % 60, digits: 2, then: fraction == 0 ? "Z" : ".")
-        if fraction % 1000 != 0 {
-            put(fraction, digits: 6, then: "Z")
-        } else if fraction != 0 {
-            put(fraction / 1000, digits: 3, then: "Z")
+        put(day.year / 100, at: 0)
+        put(day.year % 100, at: 2)
+        put(day.month, at: 5)
+        put(day.day, at: 8)
+        put(time / 3600, at: 11)
+        put(time / 60 % 60, at: 14)
+        put(time % 60, at: 17)
+        (text[4], text[7], text[10]) = (UInt8(ascii: "-"), UInt8(ascii: "-"), UInt8(ascii: "T"))
+        (text[13], text[16], text[19]) = (UInt8(ascii: ":"), UInt8(ascii: ":"), UInt8(ascii: "."))
+
+        if fraction != 0 {
+            put(fraction / 10_000, at: 20)
+            put(fraction / 100 % 100, at: 22)
+            put(fraction % 100, at: 24)
         }
-        return count
+        let end: Int = fraction == 0 ? 19 : fraction % 1000 == 0 ? 23 : 26
+        text[end] = UInt8(ascii: "Z")
+        return end + 1
     }
 }

@@ -5,9 +5,9 @@ import Foundation
 /// `Mutex` needs iOS 18, and ThreadSanitizer reports false races on it.
 ///
 /// Invariant: `value` is touched only between `lock` and `unlock`, and the mutex never moves.
-package final class Locked<Value>: @unchecked Sendable {
-    private let mutex: UnsafeMutablePointer<pthread_mutex_t>
-    private var value: Value
+@usableFromInline package final class Locked<Value>: @unchecked Sendable {
+    @usableFromInline let mutex: UnsafeMutablePointer<pthread_mutex_t>
+    @exclusivity(unchecked) @usableFromInline var value: Value
 
     package init(_ value: Value) {
         self.value = value
@@ -21,6 +21,7 @@ package final class Locked<Value>: @unchecked Sendable {
     }
 
     /// Keep `body` short, and resume continuations and call users' code after it returns.
+    @inlinable
     package func withLock<Result, Failure>(
         _ body: (inout Value) throws(Failure) -> Result
     ) throws(Failure) -> Result {

@@ -15,8 +15,8 @@ extension Optional: Container {
 
     static func mapping(around content: Mapping) -> Mapping? {
         Mapping(
-            reader: .optional(of: Wrapped.self, content.reader),
-            writer: .optional(of: Wrapped.self, content.writer))
+            reader: .optional(Self.self, content.reader),
+            writer: .optional(Self.self, content.writer))
     }
 
     func copyingContent(with copier: inout Copier) throws -> Wrapped? {

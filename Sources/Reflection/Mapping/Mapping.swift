@@ -20,7 +20,7 @@ struct Mapping: Sendable {
         encode: @escaping (Value, JSONOutput) throws -> Wire
     ) -> Mapping {
         Mapping(
-            reader: JSONReader { (node: JSONNode, slot: UnsafeMutableRawPointer) in
+            reader: JSONReader(of: Value.self) { (node: JSONNode, slot: UnsafeMutableRawPointer) in
                 slot.initializeMemory(as: Value.self, to: try decode(reader.value(of: node), node))
             },
             writer: JSONWriter { (address: UnsafeRawPointer, output: JSONOutput) in

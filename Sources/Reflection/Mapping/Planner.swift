@@ -63,7 +63,7 @@ struct Planner {
         models[ObjectIdentifier(type)] = plan
 
         var owners: [String: String] = [:]
-        var fields: [FieldPlan] = []
+        var fields: [JSONRecord.Field] = []
         var defaults: Model = type.init()
         for property in try ModelLayout.of(type).properties {
             let key: String = property.options.key ?? keys.wireName(for: property.name)
@@ -77,13 +77,13 @@ struct Planner {
                     for: property.type, own: property.options.transformer)
                 fields.append(
                     defaults.withStorage {
-                        FieldPlan(property, key: key, mapping: mapping, defaults: $0, owner: plan)
+                        JSONRecord.Field(property, key: key, mapping: mapping, defaults: $0)
                     })
             } catch {
                 throw ReflectionError.locating(error, in: type, property: property.name)
             }
         }
-        plan.finish(with: fields)
+        plan.record.define(fields)
         return plan.mapping(for: type)
     }
 }
@@ -111,6 +111,9 @@ final class PlanCache: Sendable {
     private struct Key: Hashable {
         let type: ObjectIdentifier
         let style: ObjectIdentifier?
+
+        // This runs on every call, and a type is seldom used with more than one style.
+        func hash(into hasher: inout Hasher) { hasher.combine(type) }
     }
 
     static let withoutTransformers: PlanCache = PlanCache(transformers: [])

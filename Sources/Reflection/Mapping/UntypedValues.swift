@@ -4,7 +4,7 @@ import Foundation
 /// Reads and writes `Any`, in the types that `JSONSerialization` and hand-written dictionaries use.
 enum UntypedValues {
     private static let anyValue: Mapping = Mapping(
-        reader: JSONReader { $1.initializeMemory(as: Any.self, to: try read($0)) },
+        reader: JSONReader(of: Any.self) { $1.initializeMemory(as: Any.self, to: try read($0)) },
         writer: JSONWriter { try write($0.assumingMemoryBound(to: Any.self).pointee, to: $1) })
 
     static func dictionary(_ node: JSONNode) throws -> [String: Any] {

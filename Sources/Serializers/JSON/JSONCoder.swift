@@ -74,10 +74,10 @@ public struct JSONCoder: Sendable {
         let output: JSONOutput = JSONOutput(context: context)
         try body(output)
         if let failure: any Error = context.failure { throw failure }
-        guard !formatting.isEmpty else { return output.data }
+        guard !formatting.isEmpty else { return output.takeData() }
 
         let formatted: JSONOutput = JSONOutput(context: context)
         try formatted.write(JSON(output.parse(from: 0)), formatting: formatting)
-        return formatted.data
+        return formatted.takeData()
     }
 }

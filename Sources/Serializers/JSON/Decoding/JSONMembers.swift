@@ -17,7 +17,7 @@ struct JSONMembers {
     }
 
     @inline(never)
-    func missing(_ key: any CodingKey) -> any Error {
+    func missing(_ key: some CodingKey) -> any Error {
         let name: String = wireName(for: key.stringValue)
         return object.missing(name == key.stringValue ? key : VerbatimKey(stringValue: name))
     }

@@ -1,13 +1,8 @@
 import ErrandCore
 
 /// Reads an object's members for a model's coding keys.
-struct JSONObjectDecoder<Key: CodingKey>: KeyedDecodingContainerProtocol {
-    private let members: JSONMembers
-
-    init(_ object: JSONNode) {
-        members = JSONMembers(
-            object: object, converts: object.document.context.caches.keys.converts(Key.self))
-    }
+struct JSONObjectDecoder<Key: CodingKey>: ObjectDecoding {
+    let members: JSONMembers
 
     var codingPath: [any CodingKey] { members.object.codingPath }
     var allKeys: [Key] { members.keys(as: Key.self) }
@@ -22,10 +17,11 @@ struct JSONObjectDecoder<Key: CodingKey>: KeyedDecodingContainerProtocol {
 
     /// Nil when the key is missing or its value is null.
     @inline(__always)
-    private func present(_ key: Key) -> JSONNode? {
-        guard let index: Int = members.index(of: key.stringValue) else { return nil }
-        let node: JSONNode = members.object.node(at: index)
-        return node.isNull ? nil : node
+    private func ifPresent<Value>(_ key: Key, _ read: (JSONNode) throws -> Value) throws -> Value? {
+        guard let index: Int = members.index(of: key.stringValue),
+            !members.object.node(at: index).isNull
+        else { return nil }
+        return try read(members.object.node(at: index))
     }
 
     func contains(_ key: Key) -> Bool {
@@ -86,20 +82,22 @@ struct JSONObjectDecoder<Key: CodingKey>: KeyedDecodingContainerProtocol {
     // The protocol's own versions look a key up three times. These are the common types.
 
     func decodeIfPresent<Value: Decodable>(_ type: Value.Type, forKey key: Key) throws -> Value? {
-        try present(key)?.decode(type)
+        try ifPresent(key) { try $0.decode(type) }
     }
 
-    func decodeIfPresent(_: Bool.Type, forKey key: Key) throws -> Bool? { try present(key)?.bool() }
+    func decodeIfPresent(_: Bool.Type, forKey key: Key) throws -> Bool? {
+        try ifPresent(key) { try $0.bool() }
+    }
     func decodeIfPresent(_: String.Type, forKey key: Key) throws -> String? {
-        try present(key)?.string()
+        try ifPresent(key) { try $0.string() }
     }
     func decodeIfPresent(_: Double.Type, forKey key: Key) throws -> Double? {
-        try present(key)?.double()
+        try ifPresent(key) { try $0.double() }
     }
     func decodeIfPresent(_: Int.Type, forKey key: Key) throws -> Int? {
-        try present(key)?.integer()
+        try ifPresent(key) { try $0.integer() }
     }
     func decodeIfPresent(_: Int64.Type, forKey key: Key) throws -> Int64? {
-        try present(key)?.integer()
+        try ifPresent(key) { try $0.integer() }
     }
 }

@@ -4,23 +4,61 @@
 /// generic code for each element.
 ///
 /// Invariant: `read` is given uninitialized memory for that type, and initializes it unless it
-/// throws. The closure captures nothing mutable.
-package struct JSONReader: @unchecked Sendable {
-    package let read: (JSONNode, UnsafeMutableRawPointer) throws -> Void
+/// throws. `assign` is given a value, and replaces it unless it throws. Neither captures anything
+/// mutable.
+package final class JSONReader: @unchecked Sendable {
+    package typealias Action = (JSONNode, UnsafeMutableRawPointer) throws -> Void
 
-    package init(_ read: @escaping (JSONNode, UnsafeMutableRawPointer) throws -> Void) {
+    package let read: Action
+    let assign: Action
+
+    private init(read: @escaping Action, assign: @escaping Action) {
         self.read = read
+        self.assign = assign
+    }
+
+    /// `read` must initialize a `Value`.
+    @inline(never)
+    package init<Value>(of type: Value.Type, _ read: @escaping Action) {
+        self.read = read
+        assign = { (node: JSONNode, slot: UnsafeMutableRawPointer) in
+            try Self.withScratch(MemoryLayout<Value>.size, MemoryLayout<Value>.alignment) {
+                try read(node, $0)
+                slot.assumingMemoryBound(to: Value.self).pointee = $0.assumingMemoryBound(
+                    to: Value.self
+                ).move()
+            }
+        }
     }
 
     /// `Value` must be the reader's type.
     @inline(__always)
     package func value<Value>(of node: JSONNode, as type: Value.Type = Value.self) throws -> Value {
-        try withUnsafeTemporaryAllocation(
-            byteCount: MemoryLayout<Value>.stride, alignment: MemoryLayout<Value>.alignment
-        ) { (buffer: UnsafeMutableRawBufferPointer) in
-            let slot: UnsafeMutableRawPointer = buffer.baseAddress.unsafelyUnwrapped
-            try read(node, slot)
-            return slot.assumingMemoryBound(to: Value.self).move()
+        // `withUnsafeTemporaryAllocation` with a generic result looks up a type on every call.
+        guard MemoryLayout<Value>.size > MemoryLayout<SIMD8<UInt64>>.size else {
+            var small: SIMD8<UInt64> = SIMD8<UInt64>()
+            return try value(of: node, through: &small)
+        }
+        let large: UnsafeMutableRawPointer = .allocate(
+            byteCount: MemoryLayout<Value>.size, alignment: MemoryLayout<Value>.alignment)
+        defer { large.deallocate() }
+        return try value(of: node, through: large)
+    }
+
+    @inline(__always)
+    private func value<Value>(of node: JSONNode, through scratch: UnsafeMutableRawPointer) throws
+        -> Value
+    {
+        try read(node, scratch)
+        return scratch.assumingMemoryBound(to: Value.self).move()
+    }
+
+    @inline(__always)
+    private static func withScratch(
+        _ size: Int, _ alignment: Int, _ body: (UnsafeMutableRawPointer) throws -> Void
+    ) throws {
+        try withUnsafeTemporaryAllocation(byteCount: max(size, 1), alignment: alignment) {
+            try body($0.baseAddress.unsafelyUnwrapped)
         }
     }
 
@@ -32,37 +70,39 @@ package struct JSONReader: @unchecked Sendable {
 
     package static func decodable<Value: Decodable>(_ type: Value.Type) -> JSONReader {
         builtIn(for: type)
-            ?? JSONReader { (node: JSONNode, slot: UnsafeMutableRawPointer) in
+            ?? JSONReader(of: type) { (node: JSONNode, slot: UnsafeMutableRawPointer) in
                 slot.initializeMemory(as: type, to: try Value(from: JSONValueDecoder(node: node)))
             }
     }
 
     @inline(__always)
     static func scalar<Value: JSONScalar>(_ type: Value.Type) -> JSONReader {
-        JSONReader { (node: JSONNode, slot: UnsafeMutableRawPointer) in
-            slot.initializeMemory(as: Value.self, to: try Value.read(node))
-        }
+        JSONReader(
+            read: { $1.initializeMemory(as: Value.self, to: try Value.read($0)) },
+            assign: { try Value.assign($0, to: $1) })
     }
 
-    package static func optional<Wrapped>(of type: Wrapped.Type, _ wrapped: JSONReader)
-        -> JSONReader
-    {
-        JSONReader { (node: JSONNode, slot: UnsafeMutableRawPointer) in
+    @inline(never)
+    package static func optional<Whole: OptionalType, Wrapped>(
+        _ type: Whole.Type, _ wrapped: JSONReader
+    ) -> JSONReader where Whole.Wrapped == Wrapped {
+        JSONReader(of: type) { (node: JSONNode, slot: UnsafeMutableRawPointer) in
             slot.initializeMemory(
-                as: Wrapped?.self, to: node.isNull ? .none : .some(try wrapped.value(of: node)))
+                as: Whole.self, to: node.isNull ? nil : Whole(try wrapped.value(of: node)))
         }
     }
 
     package static func array<Element>(of type: Element.Type, _ element: JSONReader) -> JSONReader {
-        JSONReader { (node: JSONNode, slot: UnsafeMutableRawPointer) in
-            slot.initializeMemory(as: [Element].self, to: try node.array(element.read))
-        }
+        let read: Action = element.read
+        return JSONReader(
+            read: { $1.assumingMemoryBound(to: [Element].self).initialize(to: try $0.array(read)) },
+            assign: { $1.assumingMemoryBound(to: [Element].self).pointee = try $0.array(read) })
     }
 
     package static func dictionary<Key: JSONDictionaryKey, Value>(
         of type: [Key: Value].Type, _ value: JSONReader
     ) -> JSONReader {
-        JSONReader { (node: JSONNode, slot: UnsafeMutableRawPointer) in
+        JSONReader(of: type) { (node: JSONNode, slot: UnsafeMutableRawPointer) in
             try node.requireObject(for: type)
             var result: [Key: Value] = Dictionary(minimumCapacity: node.count)
             try node.forEachMember { (name: String, member: JSONNode) in
@@ -84,8 +124,8 @@ extension Int: JSONDictionaryKey {}
 
 extension JSONNode {
     package func decode<Value: Decodable>(_ type: Value.Type) throws -> Value {
-        if let reader: JSONReader = document.context.caches.reader(for: type) {
-            return try reader.value(of: self)
+        if let reader: Unmanaged<JSONReader> = document.context.caches.reader(for: type) {
+            return try reader.takeUnretainedValue().value(of: self)
         }
         return try Value(from: JSONValueDecoder(node: self))
     }
@@ -125,7 +165,7 @@ private protocol ReadableContainer {
 
 extension Optional: ReadableContainer where Wrapped: Decodable {
     fileprivate static var reader: JSONReader? {
-        .optional(of: Wrapped.self, .decodable(Wrapped.self))
+        .optional(Self.self, .decodable(Wrapped.self))
     }
 }
 

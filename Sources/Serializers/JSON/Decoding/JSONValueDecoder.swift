@@ -7,7 +7,7 @@ struct JSONValueDecoder: Decoder {
 
     func container<Key: CodingKey>(keyedBy type: Key.Type) throws -> KeyedDecodingContainer<Key> {
         try node.requireObject(for: [String: Any].self)
-        return KeyedDecodingContainer(JSONObjectDecoder<Key>(node))
+        return node.document.context.caches.containers(for: type).decoder(node)
     }
 
     func unkeyedContainer() throws -> any UnkeyedDecodingContainer {

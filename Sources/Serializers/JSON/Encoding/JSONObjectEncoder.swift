@@ -1,16 +1,9 @@
 import ErrandCore
 
 /// Appends members to an object for a model's coding keys.
-struct JSONObjectEncoder<Key: CodingKey>: KeyedEncodingContainerProtocol {
-    private let slot: JSONSlot
-    private let converts: Bool
-
-    init(_ slot: JSONSlot) {
-        self.slot = slot
-        converts = slot.output.context.caches.keys.converts(Key.self)
-        // A dictionary's order differs from run to run.
-        if DictionaryKeyProbe.isDictionaryKey(Key.self) { slot.sortMembers() }
-    }
+struct JSONObjectEncoder<Key: CodingKey>: ObjectEncoding {
+    let slot: JSONSlot
+    let converts: Bool
 
     var codingPath: [any CodingKey] { slot.codingPath }
 
@@ -75,4 +68,26 @@ struct JSONObjectEncoder<Key: CodingKey>: KeyedEncodingContainerProtocol {
 
     @available(macOS 15, iOS 18, tvOS 18, watchOS 11, visionOS 2, *)
     func encode(_ value: UInt128, forKey key: Key) throws { try put(value, key) }
+
+    // The protocol's own versions go through generic code. These are the common types.
+
+    func encodeIfPresent<Value: Encodable>(_ value: Value?, forKey key: Key) throws {
+        if let value: Value { try encode(value, forKey: key) }
+    }
+
+    func encodeIfPresent(_ value: Bool?, forKey key: Key) throws {
+        if let value: Bool { try put(value, key) }
+    }
+    func encodeIfPresent(_ value: String?, forKey key: Key) throws {
+        if let value: String { try put(value, key) }
+    }
+    func encodeIfPresent(_ value: Double?, forKey key: Key) throws {
+        if let value: Double { try put(value, key) }
+    }
+    func encodeIfPresent(_ value: Int?, forKey key: Key) throws {
+        if let value: Int { try put(value, key) }
+    }
+    func encodeIfPresent(_ value: Int64?, forKey key: Key) throws {
+        if let value: Int64 { try put(value, key) }
+    }
 }

@@ -56,10 +56,10 @@ extension JSONOutput {
         do {
             switch context.coder.dates.form {
             case .rfc3339:
-                reserve(RFC3339.longestText + 2)
+                let room: Int = RFC3339.longestText
+                reserve(room + 2)
                 let count: Int = try RFC3339.write(
-                    date,
-                    into: UnsafeMutableBufferPointer(start: cursor + 1, count: RFC3339.longestText))
+                    date, into: UnsafeMutableBufferPointer(start: cursor + 1, count: room))
                 cursor[0] = ASCII.quote
                 cursor[count + 1] = ASCII.quote
                 cursor += count + 2
@@ -76,50 +76,70 @@ extension JSONOutput {
     }
 
     func write(_ string: String) {
-        var string: String = string
-        string.withUTF8 { (text: UnsafeBufferPointer<UInt8>) in
-            reserve(text.count &+ 2)
-            cursor.pointee = ASCII.quote
-            cursor += 1
-            if let start: UnsafePointer<UInt8> = text.baseAddress {
-                var done: Int = copyPlain(start, count: text.count)
-                while done < text.count {
-                    reserve(text.count &- done &+ 6)
-                    ASCII.escape(start[done]) { append($0) }
-                    done &+= 1
-                    done &+= copyPlain(start + done, count: text.count &- done)
-                }
-            }
-            cursor.pointee = ASCII.quote
-            cursor += 1
-        }
+        // Unlike `withUTF8` this needs no mutable copy. Only a bridged string has no such storage.
+        let isDone: Bool? = string.utf8.withContiguousStorageIfAvailable { writeIfPlain($0) }
+        if isDone != true { write(escaping: string) }
     }
 
-    /// Copies up to the first byte that needs an escape, into room that is already reserved.
+    /// Most strings need no escape. They are copied as they are tested, and kept only if they pass.
     @inline(__always)
-    private func copyPlain(_ source: UnsafePointer<UInt8>, count: Int) -> Int {
-        let target: UnsafeMutablePointer<UInt8> = cursor
-        var done: Int = 0
+    private func writeIfPlain(_ text: UnsafeBufferPointer<UInt8>) -> Bool {
+        let count: Int = text.count
+        reserve(count &+ 10)
+        let target: UnsafeMutablePointer<UInt8> = cursor + 1
         if count >= 8 {
-            while done < count {
+            let source: UnsafePointer<UInt8> = text.baseAddress.unsafelyUnwrapped
+            var done: Int = 0
+            repeat {
                 // The last word overlaps the one before, so nothing past the end is read.
-                done = min(done, count &- 8)
-                let word: UInt64 = Word.load(source + done)
-                let marks: UInt64 = Word.needingEscape(word)
-                Word.store(word, at: target + done)
-                if marks != 0 {
-                    done &+= Word.firstMark(marks)
-                    break
-                }
+                let offset: Int = min(done, count &- 8)
+                let word: UInt64 = Word.load(source + offset)
+                guard Word.needingEscape(word) == 0 else { return false }
+                Word.store(word, at: target + offset)
                 done &+= 8
-            }
-        } else {
-            while done < count, !ASCII.needsEscape(source[done]) {
-                target[done] = source[done]
+            } while done < count
+        } else if count > 0 {
+            let word: UInt64 = Word.gather(text.baseAddress.unsafelyUnwrapped, count: count)
+            guard Word.firstMark(Word.needingEscape(word)) >= count else { return false }
+            Word.store(word, at: target)
+        }
+        target[-1] = ASCII.quote
+        target[count] = ASCII.quote
+        cursor = target + count + 1
+        return true
+    }
+
+    @inline(never)
+    private func write(escaping string: String) {
+        var string: String = string
+        string.withUTF8 { (text: UnsafeBufferPointer<UInt8>) in
+            append(ASCII.quote)
+            var done: Int = 0
+            while done < text.count {
+                reserve(text.count &- done)
+                var target: UnsafeMutablePointer<UInt8> = cursor
+                while text.count &- done >= 8 {
+                    let word: UInt64 = Word.load(text.baseAddress.unsafelyUnwrapped + done)
+                    let marks: UInt64 = Word.needingEscape(word)
+                    Word.store(word, at: target)
+                    guard marks == 0 else {
+                        (target, done) = (
+                            target + Word.firstMark(marks), done &+ Word.firstMark(marks)
+                        )
+                        break
+                    }
+                    (target, done) = (target + 8, done &+ 8)
+                }
+                while done < text.count, !ASCII.needsEscape(text[done]) {
+                    target.pointee = text[done]
+                    (target, done) = (target + 1, done &+ 1)
+                }
+                cursor = target
+                guard done < text.count else { break }
+                ASCII.escape(text[done]) { append($0) }
                 done &+= 1
             }
+            append(ASCII.quote)
         }
-        cursor = target + done
-        return done
     }
 }

@@ -57,10 +57,10 @@ package final class JSONOutput {
 
     /// The values that are being written elsewhere, in the order of their places in the text.
     @exclusivity(unchecked) var holes: [JSONHole] = []
-    @exclusivity(unchecked) var reusableHoles: [JSONHole.Name: JSONHole] = [:]
+    @exclusivity(unchecked) var reusableHoles: [JSONHole.Name: JSONHole] = Dictionary()
 
     /// The objects that reflection is in the middle of writing.
-    @exclusivity(unchecked) package var ancestors: [UnsafeRawPointer] = []
+    @exclusivity(unchecked) var ancestors: [UnsafeRawPointer] = []
 
     /// The hole that this output will fill, while there is one.
     unowned(unsafe) var hole: JSONHole?
@@ -68,7 +68,7 @@ package final class JSONOutput {
     init(context: JSONContext, capacity: Int = 1000) {
         self.context = context
         maxDepth = context.coder.maxDepth
-        base = .allocate(capacity: capacity)
+        base = Self.resized(nil, to: capacity)
         cursor = base
         limit = base + capacity
         levels = .allocate(capacity: levelCapacity)
@@ -77,7 +77,7 @@ package final class JSONOutput {
     }
 
     deinit {
-        base.deallocate()
+        free(base)
         levels.deallocate()
         fingerprints.deallocate()
     }
@@ -85,7 +85,25 @@ package final class JSONOutput {
     @inline(__always) var offset: Int { cursor - base }
     @inline(__always) var depth: Int { top - levels }
 
-    var data: Data { Data(bytes: base, count: offset) }
+    /// The text, which is then gone from the output. A long one is handed over without a copy.
+    func takeData() -> Data {
+        let count: Int = offset
+        guard count > 16 << 10 else { return Data(bytes: base, count: count) }
+        let text: UnsafeMutablePointer<UInt8> = Self.resized(base, to: count)
+        base = Self.resized(nil, to: 1)
+        (cursor, limit) = (base, base)
+        return Data(bytesNoCopy: text, count: count, deallocator: .free)
+    }
+
+    /// `realloc` can often grow a long text in place.
+    private static func resized(
+        _ text: UnsafeMutablePointer<UInt8>?, to capacity: Int
+    ) -> UnsafeMutablePointer<UInt8> {
+        guard let memory: UnsafeMutableRawPointer = realloc(text, capacity) else {
+            preconditionFailure("Out of memory")
+        }
+        return memory.bindMemory(to: UInt8.self, capacity: capacity)
+    }
 
     /// The finished value that starts at `start` and ends at `end` or the cursor, as a document.
     func parse(from start: Int, to end: Int? = nil) throws -> JSONNode {
@@ -105,9 +123,7 @@ package final class JSONOutput {
     private func grow(by count: Int) {
         let used: Int = offset
         let capacity: Int = max((limit - base) * 2, used + count)
-        let larger: UnsafeMutablePointer<UInt8> = .allocate(capacity: capacity)
-        larger.initialize(from: base, count: used)
-        base.deallocate()
+        let larger: UnsafeMutablePointer<UInt8> = Self.resized(base, to: capacity)
         (base, cursor, limit) = (larger, larger + used, larger + capacity)
     }
 
@@ -187,11 +203,11 @@ package final class JSONOutput {
     }
 
     /// The caller must write each key at most once.
-    package func beginObject() throws {
+    func beginObject() throws {
         try begin(.object)
     }
 
-    package func endObject() {
+    func endObject() {
         end(ASCII.closeBrace)
     }
 
@@ -218,17 +234,16 @@ package final class JSONOutput {
     }
 
     @inline(__always)
-    package func writeKey(_ key: JSONKey) {
-        reserve(key.prefixCount &+ 17)
+    func writeKey(_ key: JSONKey) {
+        reserve(key.prefixCount &+ JSONKey.padding)
         let level: UnsafeMutablePointer<Level> = top
         cursor.pointee = ASCII.comma
         let start: UnsafeMutablePointer<UInt8> = level.pointee.count > 0 ? cursor + 1 : cursor
-        var copied: Int = 0
-        repeat {
-            UnsafeMutableRawPointer(start + copied).copyMemory(
-                from: key.prefix + copied, byteCount: 16)
-            copied &+= 16
-        } while copied < key.prefixCount
+        // Nearly every key fits in one copy of a fixed size, which needs no loop and no call.
+        UnsafeMutableRawPointer(start).copyMemory(from: key.prefix, byteCount: JSONKey.padding)
+        if key.prefixCount > JSONKey.padding {
+            start.update(from: key.prefix, count: key.prefixCount)
+        }
         level.pointee.count &+= 1
         level.pointee.keyStart = start - base
         cursor = start + key.prefixCount

@@ -85,8 +85,8 @@ struct JSONSlot {
     }
 
     func fill<Value: Encodable>(with value: Value) throws {
-        if let writer: JSONWriter = output.context.caches.writer(for: Value.self) {
-            return try fill { try writer.write(value: value, to: output) }
+        if let writer: Unmanaged<JSONWriter> = output.context.caches.writer(for: Value.self) {
+            return try fill { try writer.takeUnretainedValue().write(value: value, to: output) }
         }
         try fill { try output.encodeByConformance(value) }
     }
@@ -132,8 +132,8 @@ extension JSONOutput {
     private static var mostKeysCompared: Int { 128 }
 
     package func encode<Value: Encodable>(_ value: Value) throws {
-        if let writer: JSONWriter = context.caches.writer(for: Value.self) {
-            return try writer.write(value: value, to: self)
+        if let writer: Unmanaged<JSONWriter> = context.caches.writer(for: Value.self) {
+            return try writer.takeUnretainedValue().write(value: value, to: self)
         }
         try encodeByConformance(value)
     }
@@ -141,7 +141,7 @@ extension JSONOutput {
     @inline(__always)
     func encodeByConformance(_ value: some Encodable) throws {
         try checkStack()
-        let slot: JSONSlot = beginSlot()
+        let level: Int = depth &+ 1
         let firstFingerprint: Int = fingerprints.count
         recursion &+= 1
         defer {
@@ -149,10 +149,10 @@ extension JSONOutput {
             fingerprints.count = firstFingerprint
         }
         do {
-            try value.encode(to: JSONValueEncoder(slot: slot))
+            try value.encode(to: JSONValueEncoder(slot: beginSlot()))
             try endSlot()
         } catch {
-            _ = removeHoles(fromLevel: Int(slot.level))
+            _ = removeHoles(fromLevel: level)
             throw error
         }
     }
@@ -182,7 +182,7 @@ extension JSONOutput {
             endObject()
         case .object:
             let level: Level = top.pointee
-            endObject()
+            end(ASCII.closeBrace)
             if level.mayRepeatKeys || level.sortsKeys { try rewriteObject(level) }
         }
     }

@@ -6,7 +6,7 @@ struct JSONValueEncoder: Encoder {
     var userInfo: [CodingUserInfoKey: Any] { slot.output.context.coder.userInfo }
 
     func container<Key: CodingKey>(keyedBy type: Key.Type) -> KeyedEncodingContainer<Key> {
-        KeyedEncodingContainer(JSONObjectEncoder<Key>(slot.opened(as: .object)))
+        slot.output.context.caches.containers(for: type).encoder(slot)
     }
 
     func unkeyedContainer() -> any UnkeyedEncodingContainer {

@@ -2,7 +2,7 @@
 ///
 /// Invariant: `write` is given the address of an initialized value of that type, which it leaves
 /// unchanged. The closure captures nothing mutable.
-package struct JSONWriter: @unchecked Sendable {
+package final class JSONWriter: @unchecked Sendable {
     package let write: (UnsafeRawPointer, JSONOutput) throws -> Void
 
     package init(_ write: @escaping (UnsafeRawPointer, JSONOutput) throws -> Void) {
@@ -24,36 +24,48 @@ package struct JSONWriter: @unchecked Sendable {
     package static func encodable<Value: Encodable>(_ type: Value.Type) -> JSONWriter {
         builtIn(for: type)
             ?? JSONWriter { (address: UnsafeRawPointer, output: JSONOutput) in
-                try output.encodeByConformance(address.assumingMemoryBound(to: type).pointee)
+                try output.encodeByConformance(address.assumingMemoryBound(to: Value.self).pointee)
             }
     }
 
     @inline(__always)
     static func scalar<Value: JSONScalar>(_ type: Value.Type) -> JSONWriter {
-        JSONWriter { (address: UnsafeRawPointer, output: JSONOutput) in
-            try address.assumingMemoryBound(to: Value.self).pointee.write(to: output)
-        }
+        JSONWriter { try Value.write(at: $0, to: $1) }
     }
 
-    package static func optional<Wrapped>(of type: Wrapped.Type, _ wrapped: JSONWriter)
-        -> JSONWriter
-    {
+    @inline(never)
+    package static func optional<Whole: OptionalType>(
+        _ type: Whole.Type, _ wrapped: JSONWriter
+    ) -> JSONWriter {
         JSONWriter { (address: UnsafeRawPointer, output: JSONOutput) in
-            guard let value: Wrapped = address.assumingMemoryBound(to: Wrapped?.self).pointee else {
+            if address.assumingMemoryBound(to: Whole.self).pointee.isNil {
                 return output.writeNull()
             }
-            try wrapped.write(value: value, to: output)
+            // An optional that has a value starts with it.
+            try wrapped.write(address, output)
         }
     }
 
     package static func array<Element>(of type: Element.Type, _ element: JSONWriter) -> JSONWriter {
         JSONWriter { (address: UnsafeRawPointer, output: JSONOutput) in
-            try address.assumingMemoryBound(to: [Element].self).pointee.withUnsafeBufferPointer {
-                (elements: UnsafeBufferPointer<Element>) in
-                try output.writeArray(count: elements.count) {
-                    try element.write(elements.baseAddress.unsafelyUnwrapped + $0, output)
-                }
+            // In generic code `isEmpty` goes through `Collection`, and `count` does not.
+            guard address.assumingMemoryBound(to: [Element].self).pointee.count > 0 else {
+                return try output.writeArray(count: 0) { _ in }
             }
+            try address.assumingMemoryBound(to: [Element].self).pointee.withUnsafeBufferPointer {
+                try element.write(
+                    count: $0.count, at: $0.baseAddress, stride: MemoryLayout<Element>.stride,
+                    to: output)
+            }
+        }
+    }
+
+    @inline(never)
+    private func write(
+        count: Int, at start: UnsafeRawPointer?, stride: Int, to output: JSONOutput
+    ) throws {
+        try output.writeArray(count: count) {
+            try write(start.unsafelyUnwrapped + $0 &* stride, output)
         }
     }
 
@@ -83,7 +95,7 @@ private protocol WritableContainer {
 
 extension Optional: WritableContainer where Wrapped: Encodable {
     fileprivate static var writer: JSONWriter? {
-        .optional(of: Wrapped.self, .encodable(Wrapped.self))
+        .optional(Self.self, .encodable(Wrapped.self))
     }
 }
 

@@ -54,24 +54,20 @@ package struct JSONNode {
         }
     }
 
-    /// The value of an object under `key`. Of repeated keys the first wins.
-    @inline(__always)
-    package func member(_ key: JSONKey) -> JSONNode? {
-        memberIndex(key).map { node(at: $0) }
-    }
-
     /// The value that `keys` lead to through nested objects. They are spelled as on the wire.
     package func descendant(at keys: [String]) throws -> JSONNode {
         try keys.reduce(self) { (node: JSONNode, name: String) throws -> JSONNode in
             try node.requireObject(for: [String: Any].self)
             let key: JSONKey = document.context.caches.keys.key(for: name, converted: false)
-            guard let member: JSONNode = node.member(key) else {
+            guard let member: Int = node.memberIndex(key) else {
                 throw node.missing(VerbatimKey(stringValue: name))
             }
-            return member
+            return node.node(at: member)
         }
     }
 
+    /// The token of an object's value under `key`. Of repeated keys the first wins.
+    ///
     /// Models mostly ask in the order of the text, so the key after the last match is tried first.
     @inline(__always)
     func memberIndex(_ key: JSONKey) -> Int? {
@@ -146,7 +142,7 @@ extension JSONNode {
     }
 
     @inline(never)
-    package func missing(_ key: any CodingKey, detail: String = "") -> any Error {
+    func missing(_ key: any CodingKey, detail: String = "") -> any Error {
         DecodingError.keyNotFound(
             key,
             DecodingError.Context(

@@ -137,7 +137,9 @@ struct JSONParser {
     }
 
     /// Reads `"key":` and returns where the value starts.
-    @inline(__always)
+    /// The optimizer would not inline a function of this size, and the call would put the parser's
+    /// state in memory.
+    @_transparent
     private mutating func scanKey(
         _ start: Cursor, _ seen: inout KeyFilter
     ) throws(JSONSyntaxError) -> Cursor {

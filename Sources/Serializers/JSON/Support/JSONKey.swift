@@ -2,9 +2,11 @@ import ErrandCore
 
 /// An object's key, prepared for matching and for writing.
 ///
-/// Invariant: it points into a `JSONKeyStorage`, which must outlive it. Sixteen bytes are readable
+/// Invariant: it points into a `JSONKeyStorage`, which must outlive it. `padding` bytes are readable
 /// past the end of both spellings.
-package struct JSONKey {
+struct JSONKey {
+    @inline(__always) static var padding: Int { 32 }
+
     let bytes: UnsafePointer<UInt8>
     let count: Int
     let hash: UInt32
@@ -16,7 +18,7 @@ package struct JSONKey {
     /// A hash of every byte, by which the encoder notices a key that is written twice.
     let fingerprint: UInt64
 
-    package var name: String {
+    var name: String {
         String(decoding: UnsafeBufferPointer(start: bytes, count: count), as: UTF8.self)
     }
 
@@ -43,13 +45,13 @@ package struct JSONKey {
 }
 
 /// Owns the bytes of a `JSONKey`. They never change after `init`.
-package final class JSONKeyStorage: @unchecked Sendable {
-    package let key: JSONKey
+final class JSONKeyStorage {
+    let key: JSONKey
 
-    package init(_ name: String) {
+    init(_ name: String) {
         var text: [UInt8] = Array(name.utf8)
         let count: Int = text.count
-        let padding: Repeated<UInt8> = repeatElement(0, count: 16)
+        let padding: Repeated<UInt8> = repeatElement(0, count: JSONKey.padding)
         text += padding
         text.append(ASCII.quote)
         var fingerprint: UInt64 = 0

@@ -8,10 +8,10 @@ import ErrandCore
 ///
 /// Invariant: a returned key is valid until the next call, which may empty the cache.
 final class JSONKeyCache {
-    private struct Slot {
-        var bits: (UInt64, UInt64) = (0, 0)
-        var isConverted: Bool = false
-        var key: JSONKey?
+    private struct Entry {
+        let bits: (UInt64, UInt64)
+        let key: JSONKey
+        let isConverted: Bool
     }
 
     private static var slotCount: Int { 2048 }
@@ -21,34 +21,34 @@ final class JSONKeyCache {
     private static var longestKey: Int { 128 }
 
     let style: KeyStyle
-    let converts: Bool
-    private let slots: UnsafeMutablePointer<Slot> = .allocate(capacity: slotCount)
+
+    /// One more than a position in `entries`, or zero. The entries themselves are packed, so that a
+    /// model's keys share cache lines.
+    private let slots: UnsafeMutablePointer<UInt16> = .allocate(capacity: slotCount)
+    private let entries: UnsafeMutablePointer<Entry> = .allocate(capacity: mostKeys)
     private var retained: [(name: String, storage: JSONKeyStorage)] = []
     private var uncached: JSONKeyStorage?
 
     init(style: KeyStyle) {
         self.style = style
-        converts = style.rule != nil
-        slots.initialize(repeating: Slot(), count: Self.slotCount)
+        slots.initialize(repeating: 0, count: Self.slotCount)
     }
 
     deinit {
         slots.deallocate()
-    }
-
-    /// Whether the style applies to keys of this type. Keys that are data stay as they are.
-    @inline(__always)
-    func converts(_ type: any CodingKey.Type) -> Bool {
-        converts && type != VerbatimKey.self && !DictionaryKeyProbe.isDictionaryKey(type)
+        entries.deallocate()
     }
 
     @inline(__always)
     func key(for name: String, converted: Bool) -> JSONKey {
         let bits: (UInt64, UInt64) = Self.bits(of: name)
-        let hash: UInt64 = ((bits.0 &* Word.hashMultiplier) ^ bits.1) &* Word.hashMultiplier
+        let hash: UInt64 = (bits.0 ^ bits.1 &>> 3 ^ bits.1 &<< 32) &* Word.hashMultiplier
         var position: Int = Int(truncatingIfNeeded: hash &>> 53)
-        while let key: JSONKey = slots[position].key {
-            if slots[position].bits == bits, slots[position].isConverted == converted { return key }
+        while slots[position] != 0 {
+            let entry: UnsafeMutablePointer<Entry> = entries + (Int(slots[position]) &- 1)
+            if entry.pointee.bits == bits, entry.pointee.isConverted == converted {
+                return entry.pointee.key
+            }
             position = (position &+ 1) & (Self.slotCount &- 1)
         }
         return insert(name, converted: converted, at: position)
@@ -58,23 +58,25 @@ final class JSONKeyCache {
     private func insert(_ name: String, converted: Bool, at position: Int) -> JSONKey {
         let storage: JSONKeyStorage = JSONKeyStorage(converted ? style.wireName(for: name) : name)
         if retained.count == Self.mostKeys {
-            slots.update(repeating: Slot(), count: Self.slotCount)
+            slots.update(repeating: 0, count: Self.slotCount)
             retained.removeAll(keepingCapacity: true)
             uncached = storage
         } else if storage.key.count > Self.longestKey {
             uncached = storage
         } else {
+            (entries + retained.count).initialize(
+                to: Entry(bits: Self.bits(of: name), key: storage.key, isConverted: converted))
             retained.append((name, storage))
-            slots[position] = Slot(
-                bits: Self.bits(of: name), isConverted: converted, key: storage.key)
+            slots[position] = UInt16(retained.count)
         }
         return storage.key
     }
 
     @inline(__always)
     private static func bits(of name: String) -> (UInt64, UInt64) {
-        // On 32-bit platforms a string is shorter than two words, and the two loads overlap.
-        withUnsafeBytes(of: name) { (raw: UnsafeRawBufferPointer) in
+        if MemoryLayout<String>.size == 16 { return unsafeBitCast(name, to: (UInt64, UInt64).self) }
+        // On 32-bit platforms a string is shorter, and the two loads overlap.
+        return withUnsafeBytes(of: name) { (raw: UnsafeRawBufferPointer) in
             (
                 raw.loadUnaligned(as: UInt64.self),
                 raw.loadUnaligned(fromByteOffset: raw.count - 8, as: UInt64.self)

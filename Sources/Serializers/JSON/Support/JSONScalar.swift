@@ -6,6 +6,19 @@ protocol JSONScalar {
     func write(to output: JSONOutput) throws
 }
 
+// Invariant: the address holds an initialized value of this type.
+extension JSONScalar {
+    @inline(__always)
+    static func assign(_ node: JSONNode, to address: UnsafeMutableRawPointer) throws {
+        address.assumingMemoryBound(to: Self.self).pointee = try read(node)
+    }
+
+    @inline(__always)
+    static func write(at address: UnsafeRawPointer, to output: JSONOutput) throws {
+        try address.assumingMemoryBound(to: Self.self).pointee.write(to: output)
+    }
+}
+
 extension JSONScalar where Self: FixedWidthInteger {
     @inline(__always) static func read(_ node: JSONNode) throws -> Self { try node.integer() }
     @inline(__always) func write(to output: JSONOutput) { output.write(integer: self) }

@@ -1,34 +1,51 @@
 /// A map from types that is asked once per value, where `Dictionary`'s hashing would cost more
 /// than reading the value. Its keys come from the program, so no input can make them collide.
-struct TypeTable<Value> {
-    private var slots: ContiguousArray<(type: ObjectIdentifier, value: Value)?> =
-        ContiguousArray(repeating: nil, count: 32)
+///
+/// Invariant: `slots` holds `mask + 1` entries, a power of two, and most of them are free. `Value`
+/// needs no destruction.
+struct TypeTable<Value>: ~Copyable {
+    private typealias Entry = (type: ObjectIdentifier, value: Value)
+
+    private var slots: UnsafeMutablePointer<Entry?> = Self.freeSlots(32)
+    private var mask: Int = 31
     private var count: Int = 0
+
+    deinit {
+        slots.deallocate()
+    }
 
     @inline(__always)
     subscript(type: ObjectIdentifier) -> Value? {
-        slots[position(of: type)]?.value
+        slot(for: type).pointee?.value
     }
 
     mutating func insert(_ value: Value, for type: ObjectIdentifier) {
         count += 1
-        if count * 4 > slots.count {
-            let entries: [(type: ObjectIdentifier, value: Value)] = slots.compactMap { $0 }
-            slots = ContiguousArray(repeating: nil, count: slots.count * 2)
-            for entry in entries { slots[position(of: entry.type)] = entry }
+        if count * 4 > mask {
+            let old: UnsafeBufferPointer<Entry?> = UnsafeBufferPointer(
+                start: slots, count: mask + 1)
+            slots = Self.freeSlots(old.count * 2)
+            mask = old.count * 2 - 1
+            for case let entry? in old { slot(for: entry.type).pointee = entry }
+            old.deallocate()
         }
-        slots[position(of: type)] = (type, value)
+        slot(for: type).pointee = (type, value)
+    }
+
+    private static func freeSlots(_ count: Int) -> UnsafeMutablePointer<Entry?> {
+        let slots: UnsafeMutablePointer<Entry?> = .allocate(capacity: count)
+        slots.initialize(repeating: nil, count: count)
+        return slots
     }
 
     /// The slot that holds `type`, or the free one where it belongs.
     @inline(__always)
-    private func position(of type: ObjectIdentifier) -> Int {
-        let mask: Int = slots.count &- 1
+    private func slot(for type: ObjectIdentifier) -> UnsafeMutablePointer<Entry?> {
         let hash: UInt64 = UInt64(UInt(bitPattern: type)) &* Word.hashMultiplier
         var position: Int = Int(truncatingIfNeeded: hash &>> 40) & mask
         while let other: ObjectIdentifier = slots[position]?.type, other != type {
             position = (position &+ 1) & mask
         }
-        return position
+        return slots + position
     }
 }

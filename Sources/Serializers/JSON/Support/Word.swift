@@ -22,6 +22,22 @@ enum Word {
         return load(bytes) & (count >= 8 ? .max : (1 &<< bits) &- 1)
     }
 
+    /// One to seven bytes, with zeros after them. It alone reads nothing past them.
+    @inline(__always)
+    static func gather(_ bytes: UnsafePointer<UInt8>, count: Int) -> UInt64 {
+        func placed(_ value: some UnsignedInteger, at offset: Int) -> UInt64 {
+            UInt64(truncatingIfNeeded: value) &<< UInt64(truncatingIfNeeded: offset &* 8)
+        }
+        guard count >= 4 else {
+            return placed(bytes[0], at: 0) | placed(bytes[count / 2], at: count / 2)
+                | placed(bytes[count &- 1], at: count &- 1)
+        }
+        let raw: UnsafeRawPointer = UnsafeRawPointer(bytes)
+        let last: UInt32 = raw.loadUnaligned(fromByteOffset: count &- 4, as: UInt32.self)
+        return placed(raw.loadUnaligned(as: UInt32.self).littleEndian, at: 0)
+            | placed(last.littleEndian, at: count &- 4)
+    }
+
     @inline(__always)
     static func store(_ word: UInt64, at bytes: UnsafeMutablePointer<UInt8>) {
         UnsafeMutableRawPointer(bytes).storeBytes(of: word.littleEndian, as: UInt64.self)

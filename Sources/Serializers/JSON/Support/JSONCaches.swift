@@ -1,0 +1,79 @@
+import ErrandCore
+
+/// What is worth remembering between calls: converted keys, and how each type is read and written.
+/// One context owns it at a time, so look-ups take no lock.
+///
+/// Invariant: `owned` keeps every object in the tables alive, and the entry of `containers` for
+/// a key type is a `KeyedContainers` of that type.
+final class JSONCaches {
+    private static let idle: Locked<[JSONCaches]> = Locked([])
+    private static var mostIdle: Int { 16 }
+
+    let keys: JSONKeyCache
+    @exclusivity(unchecked) private var readers: TypeTable<Unmanaged<JSONReader>?> = TypeTable()
+    @exclusivity(unchecked) private var writers: TypeTable<Unmanaged<JSONWriter>?> = TypeTable()
+    @exclusivity(unchecked) private var containers: TypeTable<UnsafeMutableRawPointer> = TypeTable()
+    private var owned: [AnyObject] = []
+
+    private init(style: KeyStyle) {
+        keys = JSONKeyCache(style: style)
+    }
+
+    static func borrow(for style: KeyStyle) -> JSONCaches {
+        let found: JSONCaches? = idle.withLock { (idle: inout [JSONCaches]) in
+            if !idle.isEmpty, idle[idle.count - 1].keys.style.rule === style.rule {
+                return idle.removeLast()
+            }
+            return idle.lastIndex { $0.keys.style.rule === style.rule }.map { idle.remove(at: $0) }
+        }
+        return found ?? JSONCaches(style: style)
+    }
+
+    func giveBack() {
+        // The evicted one is released outside the lock, since it may hold a user's closure.
+        _ = Self.idle.withLock { (idle: inout [JSONCaches]) -> JSONCaches? in
+            idle.append(self)
+            return idle.count > Self.mostIdle ? idle.removeFirst() : nil
+        }
+    }
+
+    /// Nil when the type's own `init(from:)` reads it.
+    @inline(__always)
+    func reader(for type: any Decodable.Type) -> Unmanaged<JSONReader>? {
+        if let known: Unmanaged<JSONReader>? = readers[ObjectIdentifier(type)] { return known }
+        let reader: Unmanaged<JSONReader>? = own(JSONReader.builtIn(for: type))
+        readers.insert(reader, for: ObjectIdentifier(type))
+        return reader
+    }
+
+    /// Nil when the type's own `encode(to:)` writes it.
+    @inline(__always)
+    func writer(for type: any Encodable.Type) -> Unmanaged<JSONWriter>? {
+        if let known: Unmanaged<JSONWriter>? = writers[ObjectIdentifier(type)] { return known }
+        let writer: Unmanaged<JSONWriter>? = own(JSONWriter.builtIn(for: type))
+        writers.insert(writer, for: ObjectIdentifier(type))
+        return writer
+    }
+
+    @inline(__always)
+    func containers<Key: CodingKey>(for type: Key.Type) -> KeyedContainers<Key> {
+        Unmanaged.fromOpaque(containers[ObjectIdentifier(type)] ?? addContainers(for: type))
+            .takeUnretainedValue()
+    }
+
+    @inline(never)
+    private func addContainers<Key: CodingKey>(for type: Key.Type) -> UnsafeMutableRawPointer {
+        let made: KeyedContainers<Key> = KeyedContainers(style: keys.style)
+        let address: UnsafeMutableRawPointer = Unmanaged.passUnretained(made).toOpaque()
+        owned.append(made)
+        containers.insert(address, for: ObjectIdentifier(type))
+        return address
+    }
+
+    @inline(never)
+    private func own<Object: AnyObject>(_ object: Object?) -> Unmanaged<Object>? {
+        guard let object: Object else { return nil }
+        owned.append(object)
+        return .passUnretained(object)
+    }
+}

@@ -1,0 +1,49 @@
+import ErrandCore
+
+/// Makes the keyed containers for one type of coding key.
+///
+/// It is made once and cached, because asking the runtime for a generic container's type and
+/// conformance on every object would cost as much as reading the object.
+final class KeyedContainers<Key: CodingKey> {
+    let decoder: (JSONNode) -> KeyedDecodingContainer<Key>
+    let encoder: (JSONSlot) -> KeyedEncodingContainer<Key>
+
+    init(style: KeyStyle) {
+        // Keys that are data stay as they are.
+        let isDictionaryKey: Bool = DictionaryKeyProbe.isDictionaryKey(Key.self)
+        let converts: Bool = style.rule != nil && Key.self != VerbatimKey.self && !isDictionaryKey
+        decoder = JSONObjectDecoder<Key>.maker(converts: converts)
+        // A dictionary's order differs from run to run.
+        encoder = JSONObjectEncoder<Key>.maker(converts: converts, sorts: isDictionaryKey)
+    }
+}
+
+// In a protocol extension the container's type is a parameter, which a closure captures. Inlining
+// would turn it back into a look-up.
+
+protocol ObjectDecoding: KeyedDecodingContainerProtocol {
+    init(members: JSONMembers)
+}
+
+extension ObjectDecoding {
+    @inline(never)
+    fileprivate static func maker(converts: Bool) -> (JSONNode) -> KeyedDecodingContainer<Key> {
+        { KeyedDecodingContainer(Self(members: JSONMembers(object: $0, converts: converts))) }
+    }
+}
+
+protocol ObjectEncoding: KeyedEncodingContainerProtocol {
+    init(slot: JSONSlot, converts: Bool)
+}
+
+extension ObjectEncoding {
+    @inline(never)
+    fileprivate static func maker(converts: Bool, sorts: Bool) -> (JSONSlot) ->
+        KeyedEncodingContainer<Key>
+    {
+        { (slot: JSONSlot) in
+            if sorts { slot.sortMembers() }
+            return KeyedEncodingContainer(Self(slot: slot.opened(as: .object), converts: converts))
+        }
+    }
+}
