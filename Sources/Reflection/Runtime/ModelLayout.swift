@@ -31,7 +31,7 @@ struct ModelLayout: Sendable {
             stored.isEmpty
             ? MemoryLayout<Model>.size > 0
             : stored.contains { $0.name.isEmpty || $0.name == "(unknown)" || $0.type == Void.self }
-        guard !isOpaque else {
+        guard !isOpaque, !StoredProperty.areHidden(in: type) else {
             throw ReflectionError(
                 .unsupportedType, type,
                 "\(type) shows no properties. It needs some, in a module built with reflection metadata"

@@ -28,6 +28,17 @@ struct StoredProperty {
         }
     }
 
+    /// Whether a subclass of a model takes more room than it but lists no more properties, as one
+    /// does in a module without reflection metadata.
+    static func areHidden(in type: Any.Type) -> Bool {
+        guard let subclass: AnyClass = type as? AnyClass,
+            let superclass: AnyClass = _getSuperclass(subclass), superclass is any Reflectable.Type
+        else { return false }
+        let isLarger: Bool = extents(subclass).positive > extents(superclass).positive
+        return (isLarger && recursiveCount(subclass) == recursiveCount(superclass))
+            || areHidden(in: superclass)
+    }
+
     private static var structKind: UInt { 0x200 }
 }
 
@@ -38,6 +49,9 @@ private struct FieldMetadata {
     var isStrong: Bool = false
     var isVariable: Bool = false
 }
+
+@_silgen_name("_swift_getSwiftClassInstanceExtents")
+private func extents(_ type: AnyClass) -> (negative: UInt, positive: UInt)
 
 @_silgen_name("swift_getMetadataKind")
 private func metadataKind(_ type: Any.Type) -> UInt

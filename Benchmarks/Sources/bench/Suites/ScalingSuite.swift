@@ -57,6 +57,12 @@ extension Suite {
         try await grow("errors in a lossy list", repeated("true,", between: ("[", "1]"))) {
             try coder.decode(LossyList<Int>.self, from: $0)
         }
+        try await grow("errors under a long key", from: 2000) { (count: Int) in
+            repeated("true,", between: ("{\"\(String(repeating: "k", count: count))\":[", "1]}"))(
+                count)
+        } _: {
+            try coder.decode([String: LossyList<Int>].self, from: $0)
+        }
         try await grow("escapes in a string", repeated(#"a\n\u00e9"#, between: ("\"", "\""))) {
             try coder.encode(coder.decode(String.self, from: $0))
         }

@@ -22,8 +22,11 @@ final class JSONDocument {
     /// Where each token is in its parent. Built when a path is first asked for.
     private var origins: [(parent: UInt32, position: UInt32)] = []
 
+    /// The keys that paths have passed through. Many errors under one huge key share its text.
+    private var pathKeys: [Int: any CodingKey] = Dictionary()
+
     /// The members of wide objects by key, for each object that has been searched.
-    private var memberIndexes: [Int: [[UInt8]: Int]] = [:]
+    private var memberIndexes: [Int: [[UInt8]: Int]] = Dictionary()
 
     var root: JSONNode { JSONNode(document: self, index: 0) }
 
@@ -92,10 +95,13 @@ final class JSONDocument {
         var current: Int = index
         while current > 0 {
             let parent: Int = Int(origins[current].parent)
-            path.append(
-                tokens[parent].kind == .object
+            let key: any CodingKey =
+                pathKeys[current]
+                ?? (tokens[parent].kind == .object
                     ? VerbatimKey(stringValue: string(at: current - 1))
                     : VerbatimKey(intValue: Int(origins[current].position)))
+            if current != index { pathKeys[current] = key }
+            path.append(key)
             current = parent
         }
         return rootPath + path.reversed()
