@@ -5,12 +5,16 @@ struct Suite: Sendable {
     let name: String
     let run: @Sendable (Harness) async throws -> Void
 
-    static let all: [Suite] = [.json, .scaling, .bodies, .cache]
+    static let all: [Suite] = [.json, .scaling, .bodies, .cache, .transfers]
 }
 
 @main enum Bench {
     static func main() async {
         do {
+            if CommandLine.arguments.dropFirst().first == TransferJob.flag {
+                return try await TransferJob(rawValue: CommandLine.arguments.last ?? "")?.run()
+                    ?? ()
+            }
             let options: Options = try Options(Array(CommandLine.arguments.dropFirst()))
             guard !options.wantsHelp else { return print(Options.usage) }
             let harness: Harness = Harness(options: options)

@@ -42,6 +42,7 @@ struct Measurement: Encodable {
     let megabytesPerSecond: Double?
     let allocations: Int64?
     let peakHeapBytes: Int64?
+    var peakResidentBytes: Int64?
 }
 
 /// Times the routes of a case by turns, so that a busy machine slows them all alike.
@@ -102,6 +103,19 @@ final class Harness {
         for (index, result) in measured.enumerated() { show(result, named: index == 0) }
         results += measured
         return measured
+    }
+
+    /// Adds one run of a whole process, whose peak resident memory should stay under `limit`.
+    func record(_ name: String, seconds: Double, bytes: Int, residentBytes: Int64, limit: Int64) {
+        let speed: Double = Double(bytes) / seconds / 1e6
+        results.append(
+            Measurement(
+                suite: suite, name: name, route: "Errand", microseconds: seconds * 1e6, ratio: 1,
+                target: nil,
+                megabytesPerSecond: speed, allocations: nil, peakHeapBytes: nil,
+                peakResidentBytes: residentBytes))
+        let verdict: String = (residentBytes < limit ? "" : "missed ") + "\(limit / 1_000_000) MB"
+        printRow(name, "Errand", ["", verdict, "", "\(Int(speed))", "", "\(residentBytes / 1000)"])
     }
 
     func finish() throws {

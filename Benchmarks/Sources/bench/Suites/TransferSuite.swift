@@ -1,0 +1,162 @@
+import Errand
+import Foundation
+
+extension Suite {
+    /// Gigabyte transfers with nginx on loopback: the speed of a download, and the memory of each.
+    static let transfers: Suite = Suite(name: "transfers") { harness in
+        guard let site: Site = Site() else {
+            throw BenchError("transfers needs nginx, which scripts/bench starts")
+        }
+        try site.makeArray()
+        let client: Client = Client(baseURL: site.url)
+        let copy: URL = site.copy
+        func fresh(_ download: () async throws -> Void) async throws {
+            try await download()
+            try require(try size(of: copy) == site.size, "the download is whole")
+            try FileManager.default.removeItem(at: copy)
+        }
+        try await client.download(Endpoint<Void>(.get, Site.name), to: copy)
+        try await fresh { _ = try command("cmp", site.array.path, copy.path) }
+        try await harness.compare(
+            "download 1 GB", bytes: site.size,
+            [
+                Route(
+                    "curl",
+                    awaiting: {
+                        try await fresh {
+                            _ = try command(
+                                "curl", "-sf", "--noproxy", "*", "-o", copy.path,
+                                "\(site.url)/\(Site.name)")
+                        }
+                    }),
+                Route(
+                    "Errand", target: 0.8,
+                    awaiting: {
+                        try await fresh {
+                            try await client.download(Endpoint<Void>(.get, Site.name), to: copy)
+                        }
+                    }),
+            ])
+        for job: TransferJob in TransferJob.allCases where harness.wants(job.rawValue) {
+            let start: ContinuousClock.Instant = .now
+            let peak: String = try command(CommandLine.arguments[0], TransferJob.flag, job.rawValue)
+            guard let kilobytes: Int64 = Int64(peak.filter(\.isNumber)) else {
+                throw BenchError("no peak for \(job.rawValue)")
+            }
+            harness.record(
+                job.rawValue, seconds: start.duration(to: .now) / .seconds(1), bytes: site.size,
+                residentBytes: kilobytes * 1024, limit: 48_000_000)
+        }
+    }
+}
+
+/// Work that runs in a process of its own, so that the process's peak memory is the work's.
+enum TransferJob: String, CaseIterable {
+    case array = "resident: 1 GB array"
+    case download = "resident: 1 GB download"
+    case upload = "resident: 1 GB multipart"
+    case sleeper = "resident: reader that sleeps"
+
+    static let flag: String = "--transfer-job"
+
+    /// Does the work, checks it, and prints the process's peak resident memory.
+    func run() async throws {
+        guard let site: Site = Site() else { throw BenchError("the job needs nginx") }
+        let client: Client = Client(baseURL: site.url)
+        let whole: Endpoint<Void> = Endpoint(.get, Site.name)
+        switch self {
+        case .array:
+            let sum: Int = try await client.elements(Endpoint<Site.Row>(.get, Site.name)) { rows in
+                try await rows.reduce(0) { $0 + $1.id }
+            }
+            try require(
+                sum == Site.blocks * (1...Site.rowsInBlock).reduce(0, +), "every element arrived")
+        case .download:
+            try await client.download(whole, to: site.copy)
+            try require(try size(of: site.copy) == site.size, "the download is whole")
+            try FileManager.default.removeItem(at: site.copy)
+        case .upload:
+            try await client.upload(
+                Endpoint<Void>(.put, "put/upload").part("file", file: site.array)
+            ) { _ in }
+            let stored: URL = site.root.appending(path: "put/upload")
+            try require((1..<400).contains(try size(of: stored) - site.size), "the upload is whole")
+            try FileManager.default.removeItem(at: stored)
+        case .sleeper:
+            let count: Int = try await client.stream(whole) { response in
+                try await Task.sleep(for: .seconds(3))
+                return try await response.body.reduce(0) { $0 + $1.count }
+            }
+            try require(count == site.size, "the stream is whole")
+        }
+        let status: String = try String(contentsOfFile: "/proc/self/status", encoding: .utf8)
+        print(status.split(separator: "\n").first { $0.hasPrefix("VmHWM") } ?? "")
+    }
+}
+
+/// The nginx that `scripts/bench` has started, and the one large file on it.
+private struct Site {
+    struct Row: Codable, Sendable {
+        let id: Int
+        let name: String
+        let score: Double
+        let tags: [String]
+    }
+
+    static let name: String = "array.json"
+    static let rowsInBlock: Int = 1000
+    static let blocks: Int = 4000
+
+    let url: URL
+    let root: URL
+
+    init?() {
+        let environment: [String: String] = ProcessInfo.processInfo.environment
+        guard let url: URL = environment["ERRAND_NGINX_PLAIN"].flatMap(URL.init(string:)),
+            let files: String = environment["ERRAND_SERVER_FILES"]
+        else { return nil }
+        self.url = url
+        root = URL(fileURLWithPath: files).appending(path: "www")
+    }
+
+    var array: URL { root.appending(path: Self.name) }
+    var copy: URL { root.appending(path: "copy") }
+    var size: Int { (try? bench.size(of: array)) ?? 0 }
+
+    func makeArray() throws {
+        let rows: [Row] = (1...Self.rowsInBlock).map {
+            Row(
+                id: $0, name: String(repeating: "name \($0) ", count: 22), score: Double($0) / 8,
+                tags: ["a", "bb", "ccc"])
+        }
+        let block: Data = try JSONCoder().encode(rows).dropFirst().dropLast()
+        try Data().write(to: array)
+        let file: FileHandle = try FileHandle(forWritingTo: array)
+        for index: Int in 0..<Self.blocks {
+            try file.write(contentsOf: (index == 0 ? "[" : ",").utf8 + block)
+        }
+        try file.write(contentsOf: Data("]".utf8))
+        try file.synchronize()
+        try require(size >= 1_000_000_000, "the array has a gigabyte")
+    }
+}
+
+private func size(of file: URL) throws -> Int {
+    try FileManager.default.attributesOfItem(atPath: file.path)[.size] as? Int ?? 0
+}
+
+/// Runs a program to its end, and returns what it printed.
+private func command(_ words: String...) throws -> String {
+    let (process, output): (Process, Pipe) = (Process(), Pipe())
+    let ended: DispatchSemaphore = DispatchSemaphore(value: 0)
+    (process.executableURL, process.arguments, process.standardOutput) = (
+        URL(fileURLWithPath: "/usr/bin/env"), words, output
+    )
+    // `waitUntilExit` polls, which would be counted against curl.
+    process.terminationHandler = { _ in ended.signal() }
+    try process.run()
+    let data: Data = try output.fileHandleForReading.readToEnd() ?? Data()
+    ended.wait()
+    try require(process.terminationStatus == 0, "\(words[0]) succeeds")
+    return String(decoding: data, as: UTF8.self)
+}
