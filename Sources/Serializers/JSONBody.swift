@@ -30,14 +30,18 @@ extension HTTPRequest {
         let old: JSON = try coder.decode(JSON.self, from: encode(original))
         let new: JSON = try coder.decode(JSON.self, from: encode(value))
         body = HTTPBody(
-            try coder.merge(defaults, under: coder.encode(JSON.mergePatch(from: old, to: new))))
+            try coder.merge(
+                defaults, under: coder.encode(JSON.mergePatch(from: old, to: new)), unlessIn: new))
         headers["Content-Type"] = "application/merge-patch+json"
     }
 }
 
 extension JSONCoder {
-    /// Adds the defaults that an object lacks. Any other value has no place for them.
-    fileprivate func merge(_ defaults: (any Encodable)?, under text: Data) throws -> Data {
+    /// Adds the defaults that an object lacks. Any other value has no place for them. A patch
+    /// lacks what has not changed in its `model`, which a default must not then overwrite.
+    fileprivate func merge(
+        _ defaults: (any Encodable)?, under text: Data, unlessIn model: JSON = .null
+    ) throws -> Data {
         guard let defaults, text.first == UInt8(ascii: "{") else { return text }
         guard
             let extra: [(key: String, value: JSON)] = try decode(JSON.self, from: encode(defaults))
@@ -46,7 +50,8 @@ extension JSONCoder {
             throw ClientError(.encoding, "the default parameters must be a struct or a dictionary")
         }
         var object: JSON = try decode(JSON.self, from: text)
-        for (key, value): (String, JSON) in extra where !object.contains(key) {
+        for (key, value): (String, JSON) in extra
+        where !object.contains(key) && !model.contains(key) {
             object[key] = value
         }
         return try encode(object)

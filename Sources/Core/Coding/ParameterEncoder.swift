@@ -94,7 +94,7 @@ struct ParameterEncoder: Encoder, SingleValueEncodingContainer {
         var codingPath: [any CodingKey] { encoder.codingPath }
 
         private func add(_ key: Key) -> ParameterEncoder {
-            let isData: Bool = encoder.node.isDictionary || Key.self == VerbatimKey.self
+            let isData: Bool = Key.self == dictionaryKeyType || Key.self == VerbatimKey.self
             let child: ParameterEncoder = encoder.child(at: key)
             encoder.node.members?.append(
                 (isData ? key.stringValue : encoder.keys.wireName(for: key.stringValue), child.node)

@@ -50,6 +50,9 @@ struct Copier {
                 pending += try ModelLayout.of(model).properties.map(\.type)
                 // A generic model can contain new types without end. Copying is always safe.
                 answer = seen.count > deepest
+            } else if next is any Codable.Type {
+                pending += StoredProperty.all(of: next)?.filter(\.isStrong).map(\.type) ?? []
+                answer = seen.count > deepest
             }
         }
         answers.withLock { $0[ObjectIdentifier(type)] = answer }
@@ -57,7 +60,17 @@ struct Copier {
     }
 
     private static func recoded<Object: Codable>(_ object: Object) throws -> Object {
-        try exactCoder.decode(type(of: object), from: exactCoder.encode(object))
+        let text: Data = try exactCoder.encode(object)
+        // The bytes are compared in any order, because a set is written in another each time.
+        guard let copy: Object = try? exactCoder.decode(type(of: object), from: text),
+            try exactCoder.encode(copy).sorted() == text.sorted()
+        else {
+            throw ReflectionError(
+                .unsupportedType, type(of: object),
+                "it holds an object that cannot be copied, since it does not decode what it encodes"
+            )
+        }
+        return copy
     }
 
     private mutating func copy<Model: Reflectable>(model: Model) throws -> Model {
@@ -83,7 +96,17 @@ struct Copier {
         of type: any Reflectable.Type, from source: UnsafeRawPointer,
         to target: UnsafeMutableRawPointer
     ) throws {
-        for property in try ModelLayout.of(type).properties {
+        var properties: [(name: String, type: Any.Type, offset: Int)] = try ModelLayout.of(type)
+            .properties
+            .map { ($0.name, $0.type, $0.offset) }
+        if type is any Encodable.Type {
+            // Its own `encode(to:)` may write constants and ignored properties too.
+            properties = (StoredProperty.all(of: type) ?? []).filter {
+                $0.isStrong && !$0.name.contains("$")
+            }
+            .map { ($0.name, $0.type, $0.offset) }
+        }
+        for property in properties {
             func copyProperty<Value>(_ type: Value.Type) throws {
                 (target + property.offset).assumingMemoryBound(to: type).pointee = try copy(
                     (source + property.offset).assumingMemoryBound(to: type).pointee)

@@ -34,6 +34,13 @@ import Testing
                 && !multipart.contains("default"))
     }
 
+    @Test func aDefaultDoesNotOverwriteWhatAPatchLeavesAlone() async throws {
+        let rig = try Rig { $0.defaults.body = { Device(deviceID: 1) } }
+        let patch = Endpoint<Void>(.patch, "x").mergePatch(
+            from: User.bob, to: User(id: 8, name: "Bob"))
+        #expect(try await rig.wire(patch).text == #"{"id":8,"deviceID":1}"#)
+    }
+
     @Test func queryDefaultsLoseToTheCallsOwnAndStayAtHome() async throws {
         let other = try Rig()
         let rig = try Rig {

@@ -94,6 +94,20 @@ import Testing
                 + "&extra[keepMe]=1&people[0][id]=7&people[0][name]=Bob&asWritten=1")
     }
 
+    @Test func aDictionaryBesidePropertiesLeavesTheirStyleAlone() async throws {
+        struct Mixed: Encodable {
+            enum CodingKeys: CodingKey { case pageSize }
+            func encode(to encoder: any Encoder) throws {
+                var container = encoder.container(keyedBy: CodingKeys.self)
+                try ["keepMe": 1].encode(to: encoder)
+                try container.encode(2, forKey: .pageSize)
+            }
+        }
+        #expect(
+            try await Rig { $0.keys = .snakeCase }.wire(.get().query(Mixed())).target
+                == "/x?keepMe=1&page_size=2")
+    }
+
     @Test func badInputThrowsBeforeAnythingIsSent() async throws {
         final class Loop: Encodable, Sendable {
             func encode(to encoder: any Encoder) throws {

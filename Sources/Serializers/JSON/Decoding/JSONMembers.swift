@@ -93,6 +93,8 @@ struct JSONMembers {
                 }
             }
         }
-        return guesses.map { $0.words.joined() }
+        let capitalized: String =
+            lead + first.prefix(1).uppercased() + first.dropFirst() + plain.dropFirst().joined()
+        return guesses.map { $0.words.joined() } + [capitalized]
     }
 }

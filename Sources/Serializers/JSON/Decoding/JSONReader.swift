@@ -104,7 +104,9 @@ package final class JSONReader: @unchecked Sendable {
     ) -> JSONReader {
         JSONReader(of: type) { (node: JSONNode, slot: UnsafeMutableRawPointer) in
             try node.requireObject(for: type)
-            var result: [Key: Value] = Dictionary(minimumCapacity: node.count)
+            var result: [Key: Value] = Dictionary(
+                minimumCapacity: min(
+                    node.count, JSONNode.mostBytesReserved / max(MemoryLayout<Value>.stride, 16)))
             try node.forEachMember { (name: String, member: JSONNode) in
                 guard let key: Key = Key(name) else { throw member.invalidKey(Key.self) }
                 if result.index(forKey: key) == nil {
@@ -138,6 +140,9 @@ extension JSONNode {
         try requireArray(for: [Element].self)
         let count: Int = count
         guard count > 0 else { return [] }
+        guard count <= Self.mostBytesReserved / MemoryLayout<Element>.stride else {
+            return try growingArray(read)
+        }
         return try Array(unsafeUninitializedCapacity: count) {
             (buffer: inout UnsafeMutableBufferPointer<Element>, filled: inout Int) in
             var slot: UnsafeMutableRawPointer = .init(buffer.baseAddress.unsafelyUnwrapped)
@@ -149,6 +154,26 @@ extension JSONNode {
                 element = node(at: element).nextElement.index
             }
         }
+    }
+
+    /// Two bytes of text can claim an element of any size, so room for more than this is taken only
+    /// as elements turn out to decode.
+    static var mostBytesReserved: Int { 16 << 20 }
+
+    @inline(never)
+    private func growingArray<Element>(_ read: (JSONNode, UnsafeMutableRawPointer) throws -> Void)
+        throws -> [Element]
+    {
+        let slot: UnsafeMutablePointer<Element> = .allocate(capacity: 1)
+        defer { slot.deallocate() }
+        var result: [Element] = []
+        var element: Int = firstElement.index
+        for _ in 0..<count {
+            try read(node(at: element), slot)
+            result.append(slot.move())
+            element = node(at: element).nextElement.index
+        }
+        return result
     }
 
     fileprivate func invalidKey(_ type: Any.Type) -> any Error {

@@ -16,6 +16,8 @@ final class JSONHole {
     let offset: Int
     let key: VerbatimKey
     let slot: JSONSlot
+    /// Whether it is a nested container, which adds to an earlier value of its key.
+    var isContainer: Bool = false
 
     fileprivate init(in parent: JSONOutput, key: VerbatimKey) {
         self.parent = parent
@@ -49,6 +51,7 @@ extension JSONSlot {
         if reusing, let hole: JSONHole = output.reusableHoles[holeName] { return hole.slot }
         output.writeMemberKey(name, converted: converted)
         let hole: JSONHole = output.addHole(key: VerbatimKey(stringValue: key))
+        hole.isContainer = reusing
         output.reusableHoles[holeName] = hole
         return hole.slot
     }

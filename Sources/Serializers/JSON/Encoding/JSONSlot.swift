@@ -169,7 +169,12 @@ extension JSONOutput {
     }
 
     func endSlot() throws {
-        if top.pointee.hasHoles { try fillHoles() }
+        if top.pointee.hasHoles {
+            if top.pointee.mayRepeatKeys, top.pointee.state == .object {
+                return try endContinuedObject()
+            }
+            try fillHoles()
+        }
         switch top.pointee.state {
         case .complete:
             top -= 1
@@ -199,12 +204,35 @@ extension JSONOutput {
         writeKey(key)
     }
 
-    /// Writes a finished object again with each key once. The last value of a key wins, as when a
-    /// subclass overrides one.
     @inline(never)
-    private func rewriteObject(_ level: Level) throws {
+    private func endContinuedObject() throws {
+        let continued: Set<String> = Set(
+            holes.reversed().prefix { $0.level == depth }.filter(\.isContainer).map(
+                \.key.stringValue))
+        try fillHoles()
+        let level: Level = top.pointee
+        end(ASCII.closeBrace)
+        try rewriteObject(level, continuing: continued)
+    }
+
+    /// Writes a finished object again with each key once. The last value of a key wins, as when a
+    /// subclass overrides one, unless it is a nested container that continues the value before.
+    @inline(never)
+    private func rewriteObject(_ level: Level, continuing continued: Set<String> = []) throws {
         var members: JSONObject = JSONObject()
-        try parse(from: level.start).forEachMember { members[$0] = try JSON($1) }
+        try parse(from: level.start).forEachMember { (key: String, node: JSONNode) in
+            var value: JSON = try JSON(node)
+            if continued.contains(key), let earlier: JSON = members[key] {
+                if let first: [JSON] = earlier.array, let more: [JSON] = value.array {
+                    value = JSON(first + more)
+                } else if earlier.members != nil,
+                    let more: [(key: String, value: JSON)] = value.members
+                {
+                    value = more.reduce(into: earlier) { $0[$1.key] = $1.value }
+                }
+            }
+            members[key] = .some(value)
+        }
         cursor = base + level.start
         try write(JSON(storage: .object(level.sortsKeys ? members.sorted() : members)))
     }

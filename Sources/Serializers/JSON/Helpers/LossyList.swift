@@ -5,7 +5,7 @@ public struct LossyList<Element> {
         /// Its position in the list that was sent.
         public let index: Int
 
-        /// Why it could not be decoded.
+        /// Why it could not be decoded. After the first 100 failures, it says only that it was not.
         public let error: any Error
     }
 
@@ -51,6 +51,10 @@ extension LossyList: Decodable where Element: Decodable {
         }
     }
 
+    /// An error holds its whole coding path, which can be thousands of times the element's size.
+    private static var mostErrorsKept: Int { 100 }
+    private static var unkeptError: any Error { UnkeptError() }
+
     public init(from decoder: any Decoder) throws {
         var container: any UnkeyedDecodingContainer = try decoder.unkeyedContainer()
         self.init()
@@ -58,7 +62,10 @@ extension LossyList: Decodable where Element: Decodable {
             let index: Int = container.currentIndex
             switch try container.decode(Attempt.self).result {
             case .success(let element): elements.append(element)
-            case .failure(let error): failures.append(Failure(index: index, error: error))
+            case .failure(let error):
+                let kept: any Error =
+                    failures.count < Self.mostErrorsKept ? error : Self.unkeptError
+                failures.append(Failure(index: index, error: kept))
             }
         }
     }
@@ -69,4 +76,8 @@ extension LossyList: Encodable where Element: Encodable {
         var container: any SingleValueEncodingContainer = encoder.singleValueContainer()
         try container.encode(elements)
     }
+}
+
+private struct UnkeptError: Error, CustomStringConvertible {
+    var description: String { "The element could not be decoded. Only the first reasons are kept." }
 }
