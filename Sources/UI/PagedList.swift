@@ -19,6 +19,7 @@ public final class PagedList<Item> {
 
     private let first: Fetch
     private var next: Fetch?
+    private var hasFailedRefresh: Bool = false
     private let work: LatestWork = LatestWork()
 
     /// Makes a list of what `client.items(…)` gives. Nothing is fetched yet.
@@ -35,6 +36,7 @@ public final class PagedList<Item> {
 
     /// Adds the next page. If a page is loading, this waits for that instead.
     public func loadMore() async {
+        if !isLoading, hasFailedRefresh { return await refresh() }
         guard !isLoading, let next else { return await work.wait() }
         await run(next, replacing: false)
     }
@@ -55,9 +57,9 @@ public final class PagedList<Item> {
             switch result {
             case .success(let step):
                 if replacing { items = step.items } else { items += step.items }
-                (next, error) = (step.next, nil)
+                (next, error, hasFailedRefresh) = (step.next, nil, false)
             case .failure(let failure):
-                error = failure
+                (error, hasFailedRefresh) = (failure, replacing)
             }
         }
     }

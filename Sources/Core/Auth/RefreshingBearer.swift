@@ -3,7 +3,11 @@ import Foundation
 /// The refreshes that the current task is a part of. Their calls must not wait for anything that
 /// the calls they serve may hold.
 enum TokenRefresh {
-    @TaskLocal static var owners: [ObjectIdentifier] = []
+    @TaskLocal static var renewals:
+        [(owner: ObjectIdentifier, task: SharedTask<TokenState.Grant>)] = []
+
+    /// A task that was started inside a refresh inherits the value, and may long outlive it.
+    static var owners: [ObjectIdentifier] { renewals.filter { !$0.task.isFinished }.map(\.owner) }
 
     static var isRunningInThisTask: Bool { !owners.isEmpty }
 }
@@ -71,6 +75,15 @@ final class RefreshingBearer: AuthenticationScheme {
         try Task.checkCancellation()
         let clock: any ClientClock = next.configuration.clock
         let (date, now): (Date, Duration) = (clock.date, clock.now)
+        if next.configuration.cachePolicy == .cacheOnly,
+            state.withLock({ !$0.isSignedOut && $0.tokens.anyGrant == nil })
+        {
+            guard let saved: BearerToken = try await store.load(), !saved.value.isEmpty else {
+                throw ClientError(
+                    .notCached, "there is no token yet, and the network may not be used")
+            }
+            return Grant(token: saved, round: -1)
+        }
         let step: Step = try state.withLock { state in
             guard !state.isSignedOut else {
                 throw ClientError(.authentication, "these credentials have been signed out")
@@ -113,8 +126,9 @@ final class RefreshingBearer: AuthenticationScheme {
         renewal.start { [self] in
             defer { callOff() }
             do {
-                let owners: [ObjectIdentifier] = TokenRefresh.owners + [ObjectIdentifier(self)]
-                let token: BearerToken = try await TokenRefresh.$owners.withValue(owners) {
+                let token: BearerToken = try await TokenRefresh.$renewals.withValue(
+                    TokenRefresh.renewals + [(ObjectIdentifier(self), renewal)]
+                ) {
                     try await renew(renewal, client: client, configuration)
                 }
                 end(renewal, .success(token))
@@ -156,7 +170,12 @@ final class RefreshingBearer: AuthenticationScheme {
         let token: BearerToken = try await refresh(client, last)
         _ = try token.field()
         let issued: Date = clock.date
-        let saving: Task<Void, Never>? = try during(renewal) { state in
+        let saving: Task<Void, Never>? = try state.withLock { state in
+            // Past the deadline the old token is spent all the same, so the new one is kept.
+            guard state.renewal === renewal || (!state.isSignedOut && state.tokens.token == last)
+            else {
+                throw CancellationError()
+            }
             state.tokens.adopt(token, now: issued, isJustIssued: true)
             save(&state, configuration)
             return state.saving

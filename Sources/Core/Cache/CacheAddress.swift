@@ -34,7 +34,8 @@ struct CacheAddress: Sendable {
                 }
             if counts { owner += [name, field.value] }
         }
-        self.owner = owner
+        // A reply that came under laxer checks must not answer a call that has stricter ones.
+        self.owner = owner + route.tls.trustFingerprint(for: request.origin)
     }
 
     /// An API key in the query names the caller and not the resource, so it is left out.
@@ -59,9 +60,10 @@ struct CacheAddress: Sendable {
 
     /// Whether the entry holds a signed URL, or repeats a credential of the request, as links to
     /// further pages often do.
-    func findsSecret(in entry: CacheEntry) -> Bool {
+    func findsSecret(in entry: CacheEntry, setting cookies: [String]) -> Bool {
         if secrets.redact(entry.headers) != entry.headers { return true }
-        var values: [String] = []
+        var values: [String] = cookies.compactMap { $0.cut(at: ";").before.cut(at: "=").after }
+            .filter { $0.utf8.count >= 16 }
         for field: HTTPHeaders.Field in request.headers where secrets.contains(field.name) {
             values +=
                 field.name.equalsIgnoringCase("Cookie")
@@ -75,6 +77,9 @@ struct CacheAddress: Sendable {
             guard case (let name, let value?) = pair.cut(at: "="), secrets.contains(name)
             else { continue }
             values += [value, value.removingPercentEncoding ?? value]
+        }
+        values += values.flatMap {
+            [PercentEncoding.component.encode($0), $0.replacingOccurrences(of: "/", with: "\\/")]
         }
         // A shorter value turns up by chance.
         return Set(values).contains { (value: String) in

@@ -115,7 +115,8 @@ private struct CacheFetch: Sendable {
                 headers: CacheEntry.storedHeaders(
                     of: response.headers, secrets: configuration.secrets),
                 body: body, requested: requested, received: received)
-            if !address.findsSecret(in: entry) {
+            if !address.findsSecret(in: entry, setting: response.headers.values(for: "Set-Cookie"))
+            {
                 await cache.save(entry, at: address, ticket: ticket)
                 return response
             }

@@ -11,7 +11,9 @@ public struct SharingInterceptor: Interceptor {
         let shared: SharedRequests = next.client.sharedRequests
         // A write matters even if its own endpoint does not share.
         defer { if !request.method.isSafe { shared.closeToNewcomers(request.origin) } }
-        guard next.configuration.sharesIdenticalRequests, request.method == .get,
+        // A network interceptor may sign each call for another user, unseen from here.
+        guard next.configuration.sharesIdenticalRequests,
+            next.configuration.networkInterceptors.isEmpty, request.method == .get,
             request.body.length == 0,
             !request.streamsResponse, !TokenRefresh.isRunningInThisTask
         else { return try await next(request) }
@@ -23,7 +25,7 @@ public struct SharingInterceptor: Interceptor {
         if isNew {
             trip.task.start {
                 defer { shared.close(trip, key) }
-                var response: HTTPResponse = try await next(request)
+                var response: HTTPResponse = try await next.withoutDeadline(request)
                 try await response.settle(for: request, by: next.configuration)
                 return response
             }
@@ -41,8 +43,7 @@ struct SharedRequests: Sendable {
         let headers: HTTPHeaders
         var settings: TransportSettings
         let statuses: Set<Int>
-        /// Interceptors cannot be compared, so calls that have some below must have one plan.
-        let plan: ObjectIdentifier?
+        let identity: String?
 
         init(_ request: HTTPRequest, next: Next) {
             (origin, url, headers) = (request.origin, request.url.absoluteString, request.headers)
@@ -50,9 +51,7 @@ struct SharedRequests: Sendable {
             // Each caller keeps its own deadline.
             (settings.timeouts.call, settings.timeouts.transfer) = (nil, nil)
             statuses = next.configuration.validation.statuses
-            plan =
-                next.configuration.networkInterceptors.isEmpty
-                ? nil : ObjectIdentifier(next.call.plan)
+            identity = settings.tls.identity?.fingerprint
         }
     }
 

@@ -10,6 +10,8 @@ final class Interrupter: Sendable {
     /// Apart from `task`, because cancellation handlers run under that lock and may read this.
     private let firstReason: Locked<(any Error)?> = Locked(nil)
 
+    let servesRefresh: Bool = TokenRefresh.isRunningInThisTask
+
     var reason: (any Error)? { firstReason.withLock { $0 } }
 
     /// Runs of `work` must not overlap.

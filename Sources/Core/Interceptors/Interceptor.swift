@@ -11,6 +11,10 @@ public protocol Interceptor: Sendable {
 public struct Next: Sendable {
     package let call: Call
     var position: Int = 0
+    var seesDeadline: Bool = true
+
+    /// For work that other calls share, and that this call's deadline must not cut short.
+    var withoutDeadline: Next { Next(call: call, position: position, seesDeadline: false) }
 
     /// The client that runs the call.
     public var client: Client { call.client }
@@ -22,14 +26,15 @@ public struct Next: Sendable {
 
     /// The time until the call's deadline, if it has one.
     public var timeRemaining: Duration? {
-        call.progress.withLock { $0.deadline?.time }.map { $0 - configuration.clock.now }
+        guard seesDeadline else { return nil }
+        return call.progress.withLock { $0.deadline?.time }.map { $0 - configuration.clock.now }
     }
 
     /// Passes a request down the chain.
     public func callAsFunction(_ request: HTTPRequest) async throws -> HTTPResponse {
         guard position < call.plan.chain.count else { return try await transmit(request) }
         return try await call.plan.chain[position].intercept(
-            request, next: Next(call: call, position: position + 1))
+            request, next: Next(call: call, position: position + 1, seesDeadline: seesDeadline))
     }
 
     /// Checks the request here, so that no interceptor can hand any transport a bad one.

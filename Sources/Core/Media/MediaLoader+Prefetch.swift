@@ -15,7 +15,8 @@ extension MediaLoader {
     /// more than 1,000 waiting items the oldest are dropped.
     public func prefetch(_ items: [MediaItem]) {
         prefetches.withLock { queue in
-            var known: Set<MediaItem> = Set(queue.waiting).union(queue.running.keys)
+            var known: Set<MediaItem> = Set(queue.waiting).union(
+                queue.running.filter { !$0.value.isCancelled }.keys)
             let added: [MediaItem] = items.filter { known.insert($0).inserted }
             queue.waiting = (queue.waiting + added).suffix(PrefetchQueue.capacity)
             startPrefetches(&queue)
@@ -37,8 +38,11 @@ extension MediaLoader {
     }
 
     private func startPrefetches(_ queue: inout PrefetchQueue) {
-        while queue.running.count < PrefetchQueue.width, !queue.waiting.isEmpty {
-            let item: MediaItem = queue.waiting.removeFirst()
+        // An item that was cancelled and asked for again waits until its old task has ended.
+        while queue.running.count < PrefetchQueue.width,
+            let index: Int = queue.waiting.firstIndex(where: { queue.running[$0] == nil })
+        {
+            let item: MediaItem = queue.waiting.remove(at: index)
             queue.running[item] = Task(priority: .utility) {
                 _ = try? await load(item)
                 prefetches.withLock { queue in

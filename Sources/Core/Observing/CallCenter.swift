@@ -66,7 +66,10 @@ final class CallCenter: Sendable {
 
     func interrupter(of id: CallID) -> Interrupter? { state.withLock { $0.running[id] } }
 
-    var interrupters: [Interrupter] { state.withLock { Array($0.running.values) } }
+    /// Without the calls of a token refresh: the server may already have spent the old token.
+    var interrupters: [Interrupter] {
+        state.withLock { $0.running.values.filter { !$0.servesRefresh } }
+    }
 
     // MARK: Listeners
 

@@ -50,11 +50,10 @@ public struct PageSequence<Output>: AsyncSequence, Sendable {
                 guard response.data != previous else {
                     throw pages.failure("the server sent the same page twice")
                 }
-                previous = response.data
             }
             if seen.count >= Self.rememberedTokens { seen.removeAll() }
             seen.insert((token ?? response.url.absoluteString).hashValue)
-            // The page itself is good, so a fault in the way on waits for the next call.
+            // The page itself is good, so a loop is reported by the next call.
             do {
                 token = try pages.paging.nextToken(response, token).flatMap {
                     $0.isEmpty ? nil : $0
@@ -64,8 +63,10 @@ public struct PageSequence<Output>: AsyncSequence, Sendable {
                     end = .failure(pages.failure("the next page is one that was already fetched"))
                 }
             } catch {
-                end = .failure(pages.failure(ClientError.describe(error), cause: error))
+                // There is no position to give with the page, and nil would say that it is the last.
+                throw pages.failure(ClientError.describe(error), cause: error)
             }
+            if pages.paging.isCounted { previous = response.data }
             return Page(response: response, next: token.map(PagePosition.init(token:)))
         }
     }
@@ -92,9 +93,18 @@ public struct PageSequence<Output>: AsyncSequence, Sendable {
             (blueprint.target, blueprint.pathValues, blueprint.query) = (.absolute(url), [], [])
         }
         if origin == first { return linked }
+        guard linked.blueprint.body.isEmpty else {
+            throw failure(
+                "the next page is at another origin, which must not get the request's body")
+        }
         let secrets: SecretNames = configuration.secrets
         return linked.changing { $0.headers.removeAll { secrets.isBoundToOrigin($0.name ?? "") } }
-            .configured { $0.headers.removeAll { secrets.isBoundToOrigin($0.name) } }
+            .configured { configuration in
+                configuration.headers.removeAll { secrets.isBoundToOrigin($0.name) }
+                if configuration.authentication?.otherOrigins.contains(origin) != true {
+                    configuration.authentication = nil
+                }
+            }
     }
 
     fileprivate func failure(_ message: String, cause: (any Error)? = nil) -> ClientError {

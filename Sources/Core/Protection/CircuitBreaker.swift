@@ -71,6 +71,9 @@ public struct CircuitBreakerInterceptor: Interceptor {
         else { return try await next(request) }
         let clock: any ClientClock = next.configuration.clock
         let isTrial: Bool = try breaker.admit(to: origin, now: clock.now)
+        let leftQueue: Locked<Bool> = Locked(false)
+        var request: HTTPRequest = request
+        request.options[LeftQueueKey.self] = leftQueue
         var isHealthy: Bool?
         defer { breaker.record(isHealthy: isHealthy, at: origin, isTrial: isTrial, now: clock.now) }
         do {
@@ -80,7 +83,9 @@ public struct CircuitBreakerInterceptor: Interceptor {
         } catch {
             // Being offline is not the server's fault, and must not outlast itself.
             let failure: ClientError? = error as? ClientError
-            if failure.map({ $0.isOutage && $0.kind != .offline }) ?? next.isPastDeadline {
+            // Nor is a deadline that passed in our own queue.
+            let isLate: Bool = next.isPastDeadline && !leftQueue.withLock { $0 }
+            if failure.map({ $0.isOutage && $0.kind != .offline }) ?? isLate {
                 isHealthy = false
             }
             throw error

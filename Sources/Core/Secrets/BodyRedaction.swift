@@ -58,9 +58,10 @@ extension SecretNames {
         return String(decoding: output, as: UTF8.self)
     }
 
+    /// No JSON string spans lines, so a stray quote in other text spoils only its own line.
     private static func endOfString(at start: Int, in bytes: [UInt8]) -> Int {
         var index: Int = start + 1
-        while index < bytes.count, bytes[index] != UInt8(ascii: "\"") {
+        while index < bytes.count, bytes[index] != UInt8(ascii: "\""), bytes[index] != 0x0A {
             index += bytes[index] == UInt8(ascii: "\\") ? 2 : 1
         }
         return min(index + 1, bytes.count)

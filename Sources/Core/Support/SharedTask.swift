@@ -11,6 +11,8 @@ package final class SharedTask<Value: Sendable>: Sendable {
 
     package init() {}
 
+    package var isFinished: Bool { state.withLock { $0.result != nil } }
+
     /// Starts the work, and returns at once.
     package func start(_ work: @escaping @Sendable () async throws -> Value) {
         let task: Task<Void, Never> = Task {

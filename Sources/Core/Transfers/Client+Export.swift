@@ -14,11 +14,8 @@ extension Client {
         }
         let blueprint: Blueprint = endpoint.networkInterceptor(capture).configured {
             configuration in
-            (configuration.cache, configuration.rateLimiter, configuration.circuitBreaker) = (
-                nil, nil, nil
-            )
-            (configuration.builtIns.cache, configuration.builtIns.sharing, configuration.logging) =
-                (nil, nil, .off)
+            configuration.leaveTheNetworkAlone()
+            configuration.logging = .off
         }.blueprint
         return try await withCall(blueprint) { call in
             do {
@@ -39,8 +36,22 @@ extension Client {
     ) async throws -> sending Output {
         // The body's files may be gone by now, and it is not needed.
         try await send(
-            endpoint.changing { $0.body = [] }.configured {
-                $0.interceptors = [ClosureInterceptor { _, _ in response }]
+            endpoint.changing { $0.body = [] }.configured { configuration in
+                configuration.leaveTheNetworkAlone()
+                (configuration.authentication, configuration.retry, configuration.redirects) = (
+                    nil, .never, .never
+                )
+                configuration.interceptors = []
+                configuration.networkInterceptors = [ClosureInterceptor { _, _ in response }]
             })
+    }
+}
+
+extension Client.Configuration {
+    /// Turns off what would wait, count or answer for a request that this client does not send.
+    fileprivate mutating func leaveTheNetworkAlone() {
+        (cache, rateLimiter, circuitBreaker) = (nil, nil, nil)
+        (builtIns.cache, builtIns.sharing) = (nil, nil)
+        networkInterceptors.removeAll { $0 is ConnectionWaiter }
     }
 }

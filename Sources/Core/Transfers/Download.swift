@@ -37,14 +37,27 @@ private struct Download {
 
     func run(_ progress: TransferProgress.Handler) async throws -> HTTPResponse.Head {
         var failures: Int = 0
+        var hasRestarted: Bool = false
+        func noteRestart() throws {
+            guard !hasRestarted else {
+                throw ClientError(.invalidResponse, "the server keeps refusing its own ranges")
+            }
+            hasRestarted = true
+        }
         while true {
-            guard let response: HTTPResponse = try await open() else { continue }
+            guard let response: HTTPResponse = try await open() else {
+                try noteRestart()
+                continue
+            }
             // A status that the endpoint accepts, such as 304, is still not the file.
             guard response.status.isSuccess else { return response.head }
             let before: Int64 = file.length
             guard
                 let plan: Plan = try call.explaining(response.head, { try prepare(for: response) })
-            else { continue }
+            else {
+                try noteRestart()
+                continue
+            }
             do {
                 try await save(response, by: plan, progress)
             } catch let error as ClientError where error.isLostConnection {
@@ -140,7 +153,12 @@ private struct Download {
         } else {
             try file.restart(as: record(total: range.total))
         }
-        return Plan(end: range.bytes.upperBound + 1, total: range.total ?? saved?.total)
+        guard let total: Int64 = range.total ?? saved?.total else {
+            // Nothing would show that this range is the last.
+            try file.restart(as: nil)
+            return nil
+        }
+        return Plan(end: range.bytes.upperBound + 1, total: total)
     }
 
     private func save(_ response: HTTPResponse, by plan: Plan, _ progress: TransferProgress.Handler)

@@ -64,7 +64,7 @@ final class PartialFile {
         length = Int64(status.st_size)
         let saved: Data? = try? PrivateFile.read(recordPath, limit: 1 << 20)
         record = saved.flatMap { try? JSONDecoder().decode(Record.self, from: $0) }
-        if record?.version != 1 { record = nil }
+        if record?.version != 1 || record?.total ?? 0 < 0 { record = nil }
     }
 
     /// Bytes that can be resumed stay for the next download, and any others go.

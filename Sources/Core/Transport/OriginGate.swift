@@ -43,7 +43,9 @@ package final class OriginGate: Sendable {
 
     package init() {}
 
-    package func enter(_ origin: Origin, limit: Int) async throws -> Permit {
+    package func enter(_ origin: Origin, limit: Int, options: CallOptions = CallOptions())
+        async throws -> Permit
+    {
         let place: (ticket: UInt64, turn: Promise<Permit>)? = lines.withLock { lines in
             func join(_ line: inout Line) -> (UInt64, Promise<Permit>)? {
                 if line.inFlight < max(limit, 1) {
@@ -62,6 +64,7 @@ package final class OriginGate: Sendable {
         do {
             return try await place.turn.value()
         } catch {
+            _ = options[LeftQueueKey.self]?.exchange(true)
             lines.withLock { lines in
                 // The line may have ended and begun again, with the same tickets.
                 if lines[origin]?.waiters[place.ticket] === place.turn {
@@ -90,4 +93,9 @@ package final class OriginGate: Sendable {
             permit.forget()
         }
     }
+}
+
+/// A flag that the gate sets if the request was cancelled while it waited for its turn.
+enum LeftQueueKey: CallOptionKey {
+    static let defaultValue: Locked<Bool>? = nil
 }

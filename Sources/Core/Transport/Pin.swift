@@ -79,7 +79,9 @@ extension TLSSettings {
                     .tls,
                     "pins are keyed by a host or by *.domain, and \(pattern.quoted) is neither")
             }
-            if isWildcard ? host.hasSuffix("." + name) : host == name {
+            let isSameHost: Bool =
+                host == name || name.addressBytes.map { $0 == host.addressBytes } == true
+            if isWildcard ? host.hasSuffix("." + name) : isSameHost {
                 matches.append((name.utf8.count, pins))
             }
         }

@@ -105,3 +105,21 @@ public enum KeyMaterial: Hashable, Sendable, CustomStringConvertible {
 extension KeyMaterial: CustomReflectable {
     public var customMirror: Mirror { Mirror(self, children: [:]) }
 }
+
+extension TLSSettings {
+    /// Differs whenever a server at `origin` would be checked differently.
+    func trustFingerprint(for origin: Origin?) -> [String] {
+        var parts: [String] = []
+        switch trustRoots.source {
+        case .file(let url): parts.append(url.path)
+        case .data(let data): parts.append(Hashes.sha256(data).hex)
+        case nil: break
+        }
+        do {
+            guard let pins: PinSet = try origin.flatMap(pinSet(for:)) else { return parts }
+            return parts + (pins.keyHashes.map(\.hex) + pins.certificates.keys.map(\.hex)).sorted()
+        } catch {
+            return parts + ["unusable pins"]
+        }
+    }
+}

@@ -5,7 +5,8 @@ import Foundation
 struct EventParser: Sendable {
     struct RawEvent: Equatable {
         let name: String
-        let data: Data
+        /// An event without data is never delivered, but its name can be an end marker.
+        let data: Data?
     }
 
     /// The id as of the last whole event, which is where a reconnection resumes.
@@ -33,7 +34,7 @@ struct EventParser: Sendable {
 
     /// After the end of the stream, the event that it was in the middle of.
     var unfinished: RawEvent? {
-        data == nil && name.isEmpty ? nil : RawEvent(name: name, data: data ?? Data())
+        data == nil && name.isEmpty ? nil : RawEvent(name: name, data: data)
     }
 
     mutating func nextEvent(from buffer: inout Data, isAtEnd: Bool) throws -> RawEvent? {
@@ -58,8 +59,8 @@ struct EventParser: Sendable {
             }
             lastID = id
             defer { name = "" }
-            if let data: Data = data.take() {
-                return RawEvent(name: name.isEmpty ? "message" : name, data: data)
+            if data != nil || !name.isEmpty {
+                return RawEvent(name: name.isEmpty ? "message" : name, data: data.take())
             }
         }
         return nil

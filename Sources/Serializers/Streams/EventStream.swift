@@ -124,20 +124,21 @@ private struct EventReader<Value>: Sendable {
     private mutating func take(
         _ event: EventParser.RawEvent, into batch: inout Batch<ServerEvent<Value>>
     ) throws {
-        (count, fruitlessReconnections) = (count + 1, 0)
         if isEndMarker(event) {
             batch.end = .success(())
             return
         }
+        guard let data: Data = event.data else { return }
+        (count, fruitlessReconnections) = (count + 1, 0)
         if options.errorNames.contains(event.name) {
             throw decoder.failure(
                 ClientError(.stream, "the server sent an \(event.name.quoted) event"),
-                about: event.data)
+                about: data)
         }
         guard options.names?.contains(event.name) ?? true else { return }
         do {
             let value: Value = try decoder.decode(
-                event.data, at: "event \(count - 1), \(event.name.quoted)")
+                data, at: "event \(count - 1), \(event.name.quoted)")
             batch.append(ServerEvent(name: event.name, id: parser.lastID, value: value))
         } catch {
             if !options.skipsUndecodable { throw error }
@@ -145,7 +146,8 @@ private struct EventReader<Value>: Sendable {
     }
 
     private func isEndMarker(_ event: EventParser.RawEvent) -> Bool {
-        options.endMarker.map { $0.name == event.name || $0.data == event.data } ?? false
+        options.endMarker.map { $0.name == event.name || ($0.data != nil && $0.data == event.data) }
+            ?? false
     }
 
     /// Throws unless the stream may end here.

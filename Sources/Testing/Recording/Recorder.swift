@@ -141,9 +141,6 @@ extension Recorder.Exchange {
         let text: String = TextSerializer.text(from: data, charset: type?[parameter: "charset"])
         let clean: String = secrets.redact(body: text, mediaType: type)
         let isExact: Bool = text.utf8.elementsEqual(data) && !data.contains(0)
-        let isText: Bool =
-            isExact
-            || type.map { $0.isJSON || $0.matches("text/*") || $0.matches(.urlEncoded) } ?? true
-        return isExact || (isText && clean != text) ? clean : nil
+        return isExact || clean != text ? clean : nil
     }
 }

@@ -45,7 +45,8 @@ extension StubTransport {
             let entries: [HAR.Entry] = replies[shape] ?? []
             return Stub(
                 label: "\(shape.method) \(SecretNames.standard.redact(url: entries[0].request.url))"
-                    + (shape.body == nil ? "" : " with its recorded body"),
+                    + (shape.body == nil || shape.body == .text("")
+                        ? "" : " with its recorded body"),
                 matches: shape.matches,
                 respond: { request, uses in
                     try entries[min(uses, entries.count - 1)].reply(to: request)
@@ -83,7 +84,9 @@ private struct RecordedShape: Hashable {
         guard matching.contains(.body), let text: String = request.postData?.text, !text.isEmpty,
             type?.matches("multipart/*") != true
         else {
-            body = nil
+            body =
+                matching.contains(.body) && request.bodySize == 0 && request.postData == nil
+                ? .text("") : nil
             return
         }
         if type?.matches(.urlEncoded) == true {

@@ -22,13 +22,16 @@ extension CurlEasy {
         try use(proxy, tls: tls)
         if let socket: URL = settings.unixSocket { try use(socket: socket) }
         if let pins: PinSet = try tls.pinSet(for: origin) { try pin(pins) }
-        guard origin.isSecure else { return }
+        // For a plain origin, libcurl compares these options, and not the proxy's own, before it
+        // reuses a connection to an HTTPS proxy.
+        guard origin.isSecure || proxy?.scheme == "https" else { return }
         try trust(
             tls,
             (
                 .ERRAND_CURLOPT_CAINFO, .ERRAND_CURLOPT_CAINFO_BLOB, .ERRAND_CURLOPT_CAPATH,
                 .ERRAND_CURLOPT_SSLVERSION
             ))
+        guard origin.isSecure else { return }
         if let identity: ClientIdentity = tls.identity { try present(identity) }
         guard tls.identity != nil || proxy?.user != nil else { return }
         // When it reuses a connection, libcurl compares neither the client's key nor the user of a

@@ -22,7 +22,7 @@ public final class CurlTransport: Transport {
     ) async throws -> HTTPResponse {
         let origin: Origin = try request.checkedOrigin()
         let permit: OriginGate.Permit = try await gate.enter(
-            origin, limit: settings.limits.requestsPerOrigin)
+            origin, limit: settings.limits.requestsPerOrigin, options: request.options)
         try Task.checkCancellation()
         let mailbox: CurlMailbox = try loop.withLock { mailbox in
             let running: CurlMailbox = try mailbox ?? CurlLoop.start()

@@ -14,10 +14,14 @@ extension Client {
     public nonisolated func urlRequest<Output>(
         for endpoint: Endpoint<Output>, bodyFile: URL? = nil
     ) async throws -> URLRequest {
-        guard plan.adjusted(for: endpoint.blueprint).configuration.tls == TLSSettings() else {
+        let configuration: Configuration = plan.adjusted(for: endpoint.blueprint).configuration
+        guard configuration.tls == TLSSettings(), configuration.proxy.isSystem,
+            configuration.unixSocket == nil
+        else {
             throw ClientError(
                 .unsupported,
-                "a URLRequest cannot carry TLS settings; apply them in your session, and clear them on the endpoint"
+                "a URLRequest cannot carry TLS, proxy or socket settings; apply them in your "
+                    + "session, and clear them on the endpoint"
             )
         }
         var request: HTTPRequest = try await request(for: endpoint)

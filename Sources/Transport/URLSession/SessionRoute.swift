@@ -12,12 +12,15 @@ import Network
 struct SessionRoute: Hashable, Sendable {
     let tls: TLSSettings
     let pins: PinSet?
+    /// The bytes behind a file's name can change.
+    private let identity: String?
     private let usesSystemProxy: Bool
     private let proxy: ProxyServer?
 
     init(to origin: Origin, _ settings: TransportSettings) throws {
         tls = settings.tls
         pins = try tls.pinSet(for: origin)
+        identity = tls.identity?.fingerprint
         usesSystemProxy = settings.proxy.isSystem
         proxy = usesSystemProxy ? nil : try settings.proxy.server(for: origin)
         func refuse(_ feature: String, if isUsed: Bool) throws(ClientError) {

@@ -32,7 +32,7 @@ public final class URLSessionTransport: Transport, UploadReportingTransport {
         let (session, delegate): (URLSession, SessionDelegate) = try session(
             for: SessionRoute(to: origin, settings))
         let permit: OriginGate.Permit = try await gate.enter(
-            origin, limit: settings.limits.requestsPerOrigin)
+            origin, limit: settings.limits.requestsPerOrigin, options: request.options)
         var message: URLRequest = URLRequest(request)
         // The transfer keeps the time limits, because it knows when a pause is its own doing.
         message.timeoutInterval = 7 * 86400

@@ -99,6 +99,22 @@ import Testing
         #expect(try await ask(replay(url("https://h"), matching: []), "c") == "a1")
     }
 
+    @Test func aStrayQuoteOrACutCharacterHidesNoSecretAndNoBodyMatchesOnlyNone() async throws {
+        let lines = Data("5\" disk\n{\"token\":\"s3cret\"}\n") + [0xC3]
+        let rig = try Rig(
+            ScriptedReply(headers: ["Content-Type": "application/x-ndjson"], body: lines),
+            .text("second")
+        ) {
+            $0.networkInterceptors.append(recorder)
+        }
+        for endpoint in [Endpoint<Data>.post(), .post().body(User.bob)] {
+            try await rig.send(endpoint)
+        }
+        let client = try replay(rig.server.url)
+        #expect(try await client.send(Endpoint<String>.post()).contains(#"{"token":"REDACTED"}"#))
+        #expect(try await client.send(Endpoint<String>.post().body(User.bob)) == "second")
+    }
+
     @Test func failuresReplayAsFailures() async throws {
         let rig = try Rig(
             ScriptedReply().with(.close, at: .head), .text("1234").with(.close, at: .body(after: 2))

@@ -147,6 +147,13 @@ func item(_ path: String, _ kind: MediaKind = .image, thumbnail: String? = nil) 
         for number in 0..<6 { server.released.add("/slow\(number)") }
         for number in [1, 2, 3, 5] { _ = try await loader.load(items[number]) }
         #expect(server.started.all.count == 5)
+
+        loader.prefetch([item("/slow9")])
+        try await waitUntil("it is sent") { server.started.all.last == "/slow9" }
+        loader.cancelPrefetch([item("/slow9")])
+        loader.prefetch([item("/slow9")])
+        try await waitUntil("it is sent again") { server.started.all.count == 7 }
+        loader.cancelPrefetch([item("/slow9")])
     }
 
     @MainActor @Test func aSlotNeverDeliversWhatTheViewHasLeft() async throws {

@@ -73,7 +73,7 @@ import Testing
 
         await list.refresh()
         #expect(list.items == [1, 2, 3] && list.error != nil)
-        await list.refresh()
+        await list.loadMore()
         let more = Task { await list.loadMore() }
         try await rig.server.waitForRequests(6)
         #expect(list.items == [9, 8] && list.isLoading)

@@ -45,6 +45,9 @@ import Testing
     }
 
     @Test func endMarkers() async throws {
+        #expect(
+            try await events("event: stop\n\n", EventOptions(endMarker: .event("stop")))
+                == Outcome())
         let done = EventOptions(endMarker: .data("[DONE]"))
         for tail in ["data: [DONE]\n\ndata: late\n\n", "data: [DONE]\n", "data: [DONE]"] {
             #expect(try await events("data: a\n\n" + tail, done) == Outcome(values: ["message||a"]))

@@ -51,6 +51,22 @@ import Testing
         #expect(other.requests.map { names.filter($0.headers.contains) } == [["X-A"]])
     }
 
+    @Test func anEndpointsOwnCredentialsAndBodyStayAtItsOrigin() async throws {
+        let other = try Rig(.json("[2]"))
+        let rig = try Rig(always: { _ in linked("[1]", "\(other.server.url)/p2") })
+        let endpoint = Endpoint<[Int]>.post().authenticated(with: .bearer(token: "t"))
+        #expect(try await all(rig.client.items(endpoint, paging: .linkHeader)) == [1, 2])
+        let error = try await clientError {
+            _ = try await all(
+                rig.client.items(endpoint.field("password", "p"), paging: .linkHeader))
+        }
+        #expect(
+            error.kind == .paging
+                && (rig.requests + other.requests).map { $0.headers["Authorization"] } == [
+                    "Bearer t", "Bearer t", nil,
+                ])
+    }
+
     @Test func aURLOrACursorInTheBody() async throws {
         let pages: [ScriptedReply] = [
             .json(#"{"results":[1],"next":"a+b"}"#), .json(#"{"results":[2],"next":""}"#),
@@ -98,7 +114,7 @@ import Testing
             ),
             (.pageNumber("ignored"), [.json("[1]"), .json("[1]")], [1]),
             (.linkHeader, [linked("[1]", "file:///tmp/x")], [1]),
-            (.offset("n", start: .max), [.json("[1]")], [1]),
+            (.offset("n", start: .max), [.json("[1]")], []),
         ]
         for (paging, replies, expected) in cases {
             let rig = try Rig()

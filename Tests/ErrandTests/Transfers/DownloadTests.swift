@@ -140,6 +140,35 @@ import Testing
         }
     }
 
+    @Test func aRangeWithoutATotalIsNeverTakenForTheEnd() async throws {
+        var open = part(40_000..<50_000)
+        open.headers["Content-Range"] = "bytes 40000-49999/*"
+        var chunked = whole(cutAt: 40_000)
+        chunked.framing = .chunked
+        let rig = try Rig(chunked, open, whole())
+        try await download(rig)
+        #expect(saved == content && ranges(rig) == [nil, "bytes=40000-", nil])
+    }
+
+    @Test func aServerThatRefusesItsOwnRangesDoesNotLoop() async throws {
+        let rig = try Rig(always: {
+            $0.headers.contains("Range") ? ScriptedReply(status: 416) : part(0..<10)
+        })
+        #expect(try await clientError { try await download(rig) }.kind == .invalidResponse)
+        #expect(saved == Data("old") && rig.requests.count == 4)
+    }
+
+    @Test(arguments: [
+        #"{"version":1,"source":"","validator":"","total":-9223372036854775808}"#, "{",
+        #"{"version":2}"#,
+    ])
+    func aBadRecordMeansStartingAgain(record: String) async throws {
+        _ = try folder.file("movie.bin.errand-part", Data("junk"))
+        _ = try folder.file("movie.bin.errand-resume", Data(record))
+        try await download(Rig(whole()))
+        #expect(saved == content && names == ["movie.bin"])
+    }
+
     @Test func aServerThatNeverGetsFurtherDoesNotHang() async throws {
         let rig = try Rig(always: { _ in part(0..<10) })
         #expect(try await clientError { try await download(rig) }.message.contains("only part"))

@@ -89,6 +89,28 @@ import FoundationNetworking
                 == Array(repeating: "PUT /users/7 \(User.bobJSON) Bearer t 1", count: 2))
     }
 
+    @Test func exportingDoesNotWaitAndALateReplyIsInflatedAndSetsCookies() async throws {
+        let offline = Reachability { report in
+            report(NetworkStatus(isOnline: false))
+            return {}
+        }
+        let client = Client.test(url("https://h"), transport: StubTransport()) {
+            $0.cookies = CookieJar()
+            $0.networkInterceptors.append(ConnectionWaiter(offline))
+        }
+        let late = HTTPResponse(
+            status: 200, headers: ["Content-Encoding": "gzip", "Set-Cookie": "a=1"],
+            body: try HTTPBody(User.bobJSON).gzipped())
+        #expect(try await client.result(of: Endpoint<User>.post(), from: late) == .bob)
+        #expect(try await client.request(for: Endpoint<User>.post()).headers["Cookie"] == "a=1")
+        let local = Endpoint<User>.post().configured {
+            $0.unixSocket = URL(fileURLWithPath: "/absent")
+        }
+        #expect(
+            try await clientError { _ = try await client.urlRequest(for: local) }.kind
+                == .unsupported)
+    }
+
     @Test func whatAURLRequestCannotCarry() async throws {
         let folder = try TemporaryFolder()
         let client = Client.test(url("https://h"), transport: StubTransport())

@@ -102,6 +102,10 @@ import Testing
         )
         await client.update { $0.tls.trustRoots = .file(RealServers.file("ca.pem")) }
         #expect(try await client.send(Endpoint<String>.get("peer")) == "127.0.0.1 api.invalid")
+        await client.update { $0.tls.trustRoots = .system }
+        #expect(
+            try await clientError { try await client.send(Endpoint<Void>.get("peer")) }.kind == .tls
+        )
     }
 
     @Test func theProcessEnvironmentIsTheDefault() async {

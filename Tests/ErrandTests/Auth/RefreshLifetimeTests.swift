@@ -1,0 +1,80 @@
+import Errand
+import ErrandTesting
+import Foundation
+import Testing
+
+/// What happens at the edges of a refresh: before it, and after its callers have gone.
+@Suite struct RefreshLifetimeTests {
+    let stub = StubTransport {
+        HTTPResponse(status: 200, body: HTTPBody($0.headers["Authorization"] ?? "none"))
+    }
+
+    @Test func cancelAllSparesTheTokenRequest() async throws {
+        let server = HeldServer()
+        let store = MemoryTokenStore()
+        let client = server.client
+        await client.update {
+            $0.authentication = .bearer(store: store) { client, _ in
+                BearerToken(try await client.send(Endpoint<String>.post("slow")))
+            }
+        }
+        let call = Task { try await client.send(Endpoint<Void>.get()) }
+        try await waitUntil("the refresh is sent") { server.started.all == ["/slow"] }
+        client.cancelAll()
+        await #expect(throws: CancellationError.self) { try await call.value }
+        server.released.add("/slow")
+        try await client.send(Endpoint<Void>.get())
+        #expect(store.load()?.value == "/slow" && server.started.all == ["/slow", "/x"])
+    }
+
+    @Test func aTokenThatComesAfterTheDeadlineIsStillSaved() async throws {
+        struct Store: TokenStore {
+            let saved = Log<String?>()
+            func load() -> BearerToken? { nil }
+            func save(_ token: BearerToken?) { saved.add(token?.value) }
+        }
+        let (clock, store) = (TestClock(), Store())
+        let client = Client.test(url("https://h"), transport: stub) {
+            $0.clock = clock
+            $0.authentication = .bearer(store: store) { _, _ in
+                clock.advance(by: .seconds(121))
+                return BearerToken("late")
+            }
+        }
+        _ = try await clientError { try await client.send(Endpoint<Void>.get()) }
+        try await waitUntil("it is saved") { store.saved.all == ["late"] }
+        #expect(try await client.send(Endpoint<String>.get()) == "Bearer late")
+    }
+
+    @Test func aTaskStartedInARefreshIsAuthenticatedAfterIt() async throws {
+        let (go, tasks) = (Log<Void>(), Log<Task<String, any Error>>())
+        let client = Client.test(url("https://h"), transport: stub) {
+            $0.authentication = .bearer(token: nil) { client in
+                tasks.add(
+                    Task {
+                        try await waitUntil("the refresh is over") { !go.all.isEmpty }
+                        return try await client.send(Endpoint<String>.get())
+                    })
+                return "t"
+            }
+        }
+        try await client.send(Endpoint<Void>.get())
+        go.add(())
+        #expect(try await tasks.all[0].value == "Bearer t")
+    }
+
+    @Test func aCacheOnlyCallNeverRefreshes() async throws {
+        for token in ["old", nil] {
+            let client = Client.test(url("https://h"), transport: stub) {
+                ($0.cache, $0.cachePolicy) = (HTTPCache(), .cacheOnly)
+                $0.authentication = .bearer(token: token, expiry: .distantPast) {
+                    try await $0.send(Endpoint<String>.post())
+                }
+            }
+            #expect(
+                try await clientError { try await client.send(Endpoint<Void>.get()) }.kind
+                    == .notCached)
+        }
+        #expect(await stub.requests.isEmpty)
+    }
+}
