@@ -29,11 +29,7 @@ struct ParameterEncoder: Encoder, SingleValueEncodingContainer {
     var userInfo: [CodingUserInfoKey: Any] { [:] }
 
     func container<Key: CodingKey>(keyedBy type: Key.Type) -> KeyedEncodingContainer<Key> {
-        node.isDictionary = Key.self == dictionaryKeyType
-        return members(keyedBy: type)
-    }
-
-    fileprivate func members<Key: CodingKey>(keyedBy: Key.Type) -> KeyedEncodingContainer<Key> {
+        node.isDictionary = isDictionaryKey(Key.self)
         if node.members == nil { node.members = [] }
         return KeyedEncodingContainer(Members(encoder: self))
     }
@@ -94,7 +90,7 @@ struct ParameterEncoder: Encoder, SingleValueEncodingContainer {
         var codingPath: [any CodingKey] { encoder.codingPath }
 
         private func add(_ key: Key) -> ParameterEncoder {
-            let isData: Bool = Key.self == dictionaryKeyType || Key.self == VerbatimKey.self
+            let isData: Bool = isDictionaryKey(Key.self) || Key.self == VerbatimKey.self
             let child: ParameterEncoder = encoder.child(at: key)
             encoder.node.members?.append(
                 (isData ? key.stringValue : encoder.keys.wireName(for: key.stringValue), child.node)
@@ -153,25 +149,3 @@ struct ParameterEncoder: Encoder, SingleValueEncodingContainer {
         func superEncoder() -> any Encoder { add() }
     }
 }
-
-/// The key type that `Dictionary` encodes with. It is private to the standard library, so it is
-/// learnt by encoding a dictionary once.
-private let dictionaryKeyType: Any.Type? = {
-    final class Probe: Encoder {
-        var keyType: Any.Type?
-        let sink: ParameterEncoder = ParameterEncoder(keys: .asDeclared, dates: .rfc3339)
-        let codingPath: [any CodingKey] = []
-        let userInfo: [CodingUserInfoKey: Any] = [:]
-
-        func container<Key: CodingKey>(keyedBy type: Key.Type) -> KeyedEncodingContainer<Key> {
-            keyType = type
-            return sink.members(keyedBy: type)
-        }
-
-        func unkeyedContainer() -> any UnkeyedEncodingContainer { sink.unkeyedContainer() }
-        func singleValueContainer() -> any SingleValueEncodingContainer { sink }
-    }
-    let probe: Probe = Probe()
-    try? [String: Int]().encode(to: probe)
-    return probe.keyType
-}()

@@ -44,13 +44,14 @@ extension HTTPResponse {
     mutating func keepStart(by configuration: Client.Configuration) async throws {
         if body.bufferedStart != nil { return }
         let interrupter: Interrupter = Interrupter()
-        let callOff: @Sendable () -> Void = configuration.clock.schedule(after: Self.errorBodyTime)
-        {
-            interrupter.interrupt(
-                ClientError(timeout: .call, after: Self.errorBodyTime, mayHaveBeenSent: true))
-        }
-        defer { callOff() }
         let kept: HTTPBody? = try? await interrupter.run { [body] in
+            let callOff: @Sendable () -> Void = configuration.clock.schedule(
+                after: Self.errorBodyTime
+            ) {
+                interrupter.interrupt(
+                    ClientError(timeout: .call, after: Self.errorBodyTime, mayHaveBeenSent: true))
+            }
+            defer { callOff() }
             var start: Data = Data()
             do {
                 try await body.read(into: &start, upTo: configuration.limits.errorBodyBytes)

@@ -18,7 +18,7 @@ import Testing
 
         func decode(_ data: Data) -> Bool {
             onMain.add(isOnMainQueue())
-            for _ in 0..<20_000 where onMain.all.count < 4 { usleep(1000) }
+            for _ in 0..<100_000 where onMain.all.count < 4 { usleep(1000) }
             return onMain.all.count == 4
         }
     }

@@ -42,6 +42,7 @@ private struct Users: Service {
         @Sendable () async throws -> Response<Either<User, Problem>>
     @Get("me", with: { $0.retry(.never).timeout(.milliseconds(1500)) }) var hasty:
         @Sendable () async throws -> User
+    @Get("me", with: { $0.unauthenticated() }) var anonymous: @Sendable () async throws -> User
     @Put("table") var table: @Sendable (Send<Table>) async throws -> Table
     @Put("maybe") var maybe: @Sendable (Send<User?>) async throws -> Void
     @Put("pet") var save: @Sendable (SavePet) async throws -> Pet
@@ -84,6 +85,13 @@ private struct Everything: Service {
         try await rig.server.waitForRequests(2)
         clock.advance(by: .seconds(2))
         #expect(try await failure.timeout == .call)
+    }
+
+    @Test func anEndpointCanGoWithoutTheSessionsToken() async throws {
+        let rig = try Rig { $0.authentication = .bearer(token: "t") }
+        let api = rig.client.create(Users.self)
+        _ = try await (api.me(), api.anonymous())
+        #expect(rig.requests.map { $0.headers["Authorization"] } == ["Bearer t", nil])
     }
 
     @Test func assigningAClosureMocksOneEndpointOfOneCopy() async throws {

@@ -17,6 +17,15 @@ import Testing
         return rig
     }
 
+    @Test func itIsOnWhileDeveloping() {
+        let level = Client.Configuration(baseURL: url("https://h")).logging.level
+        #if DEBUG
+        #expect(level == .basic)
+        #else
+        #expect(level == .off)
+        #endif
+    }
+
     @Test func oneLineACall() async throws {
         let rig = try logged(
             .basic, ScriptedReply(status: 503), ScriptedReply(), ScriptedReply(status: 404))

@@ -166,6 +166,7 @@ enum TransportKind: CaseIterable {
     @Test(arguments: all, [ScriptedReply.Phase.head, .midHead, .body(after: 0), .body(after: 3)])
     func aCutReplyIsNeverASuccess(kind: TransportKind, phase: ScriptedReply.Phase) async throws {
         for framing in [ScriptedReply.Framing.length, .chunked] {
+            // Foundation on Linux crashes on a reply that is cut in its head.
             for fault in [ScriptedReply.Fault.close, .reset]
             where phase != .midHead || !kind.isLinuxFoundation {
                 let rig = try kind.rig(

@@ -10,11 +10,11 @@ final class KeyedContainers<Key: CodingKey> {
 
     init(style: KeyStyle) {
         // Keys that are data stay as they are.
-        let isDictionaryKey: Bool = DictionaryKeyProbe.isDictionaryKey(Key.self)
-        let converts: Bool = style.rule != nil && Key.self != VerbatimKey.self && !isDictionaryKey
+        let isData: Bool = isDictionaryKey(Key.self)
+        let converts: Bool = style.rule != nil && Key.self != VerbatimKey.self && !isData
         decoder = JSONObjectDecoder<Key>.maker(converts: converts)
         // A dictionary's order differs from run to run.
-        encoder = JSONObjectEncoder<Key>.maker(converts: converts, sorts: isDictionaryKey)
+        encoder = JSONObjectEncoder<Key>.maker(converts: converts, sorts: isData)
     }
 }
 

@@ -2,12 +2,12 @@
 ///
 /// A wrapper may call a dictionary's `init(from:)` or `encode(to:)` directly, and that type is then
 /// the only sign that the keys are data.
-struct DictionaryKeyProbe: Decoder {
+private struct DictionaryKeyProbe: Decoder {
     private struct Answer: Error {
         let keyType: ObjectIdentifier?
     }
 
-    private static let keyType: ObjectIdentifier? = {
+    static let keyType: ObjectIdentifier? = {
         do {
             _ = try [String: Bool](from: DictionaryKeyProbe())
             return nil
@@ -15,10 +15,6 @@ struct DictionaryKeyProbe: Decoder {
             return (error as? Answer)?.keyType
         }
     }()
-
-    static func isDictionaryKey(_ type: any CodingKey.Type) -> Bool {
-        ObjectIdentifier(type) == keyType
-    }
 
     var codingPath: [any CodingKey] { [] }
     var userInfo: [CodingUserInfoKey: Any] { [:] }
@@ -34,4 +30,9 @@ struct DictionaryKeyProbe: Decoder {
     func singleValueContainer() throws -> any SingleValueDecodingContainer {
         throw Answer(keyType: nil)
     }
+}
+
+/// Whether `Dictionary` codes itself with keys of this type.
+package func isDictionaryKey(_ type: any CodingKey.Type) -> Bool {
+    ObjectIdentifier(type) == DictionaryKeyProbe.keyType
 }
