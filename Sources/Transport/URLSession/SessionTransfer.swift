@@ -16,6 +16,13 @@ final class SessionTransfer: Sendable {
         var callOffWatchdog: (@Sendable () -> Void)?
     }
 
+    // On Linux, a task that is suspended and resumed loses the rest of its reply.
+    #if os(Linux)
+    private static let canSuspend: Bool = false
+    #else
+    private static let canSuspend: Bool = true
+    #endif
+
     let reply: Promise<HTTPResponse> = Promise()
 
     private let task: URLSessionTask
@@ -96,7 +103,7 @@ final class SessionTransfer: Sendable {
         noteActivity()
         guard let channel: ChunkChannel = state.withLock({ $0.channel }) else { return }
         channel.push(data)
-        guard channel.pauseIfFull() else { return }
+        guard Self.canSuspend, channel.pauseIfFull() else { return }
         setSuspended(true)
         // The reader may have drained the channel, and asked to resume, just before the suspension.
         if !channel.pauseIfFull() { setSuspended(false) }

@@ -75,6 +75,17 @@ enum TransportKind: CaseIterable {
         }
     }
 
+    @Test(arguments: all) func aReaderThatFallsBehindLosesNothing(kind: TransportKind) async throws
+    {
+        let body = Data.noise(20_000_000)
+        let rig = try kind.rig(ScriptedReply(body: body))
+        let isIntact = try await rig.client.stream(Endpoint<Void>.get()) { response in
+            _ = try await settled { rig.server.bytesWritten }
+            return try await response.body.collect(upTo: .max) == body
+        }
+        #expect(isIntact && rig.requests.count == 1)
+    }
+
     @Test(arguments: all) func uploadsArriveWhole(kind: TransportKind) async throws {
         let folder = try TemporaryFolder()
         let data = Data.noise(3_000_000)
