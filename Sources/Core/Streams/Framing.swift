@@ -47,10 +47,6 @@ package struct FrameBuffer: Sendable {
         if bytes.startIndex > 0 { bytes = bytes.withUnsafeBytes { Data($0) } }
         bytes.append(chunk)
     }
-
-    package func close() {
-        reader.close()
-    }
 }
 
 extension ClientError {
