@@ -49,14 +49,21 @@ let package: Package = Package(
             name: "ErrandTesting", dependencies: ["ErrandCore", "ErrandSerializers"],
             path: "Sources/Testing"),
         .target(name: "ErrandUI", dependencies: ["ErrandCore"], path: "Sources/UI"),
+        .systemLibrary(name: "ErrandMalloc", path: "Tests/Malloc"),
+        .target(
+            name: "ErrandFaults", dependencies: ["Errand", "ErrandTesting", "ErrandMalloc"],
+            path: "Tests/Faults"),
+        .executableTarget(name: "errand-soak", dependencies: ["ErrandFaults"], path: "Tests/Soak"),
         .executableTarget(
-            name: "errand-probe", dependencies: ["Errand", "ErrandTesting"], path: "Tests/Probe"),
+            name: "errand-probe", dependencies: ["Errand", "ErrandTesting", "ErrandFaults"],
+            path: "Tests/Probe"),
         .executableTarget(
             name: "errand-demo", dependencies: ["Errand", "ErrandTesting"], path: "Examples/Demo"),
         .testTarget(
             name: "ErrandTests",
             dependencies: [
-                "errand-probe", "ErrandUI", "Errand", "ErrandTesting", "ErrandURLSession",
+                "errand-probe", "errand-soak", "ErrandFaults", "ErrandUI", "Errand",
+                "ErrandTesting", "ErrandURLSession",
             ],
             exclude: ["Fixtures"]),
         // As a new Xcode app is built.

@@ -27,7 +27,7 @@ public struct JSONSerializer: InboundSerializer, OutboundSerializer {
     public func decode<Value>(
         _ type: Value.Type, from data: Data, head: HTTPResponse.Head, context: SerializerContext
     ) throws -> Value {
-        let decodable: any Decodable.Type = try cast(type)
+        let decodable: any Decodable.Type = try type as? any Decodable.Type ?? cast(type)
         let coder: JSONCoder = coder(for: context)
         let value: any Decodable
         if let decoder: JSONDecoder = foundation?.decoder {

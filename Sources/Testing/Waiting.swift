@@ -6,7 +6,7 @@ public struct TestKitError: Error, CustomStringConvertible {
 }
 
 /// Waits in real time until `condition` holds, and throws if it still does not after `timeout`.
-public nonisolated(nonsending) func waitUntil(
+package nonisolated(nonsending) func waitUntil(
     _ what: String, timeout: Duration = .seconds(120), _ condition: () throws -> Bool
 ) async throws {
     let deadline: ContinuousClock.Instant = .now + timeout.clamped

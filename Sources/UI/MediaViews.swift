@@ -27,11 +27,13 @@ public struct MediaImage<Content: View>: View {
 private struct MediaReader<Content: View>: View {
     let item: MediaItem
     let loader: MediaLoader
-    let content: (Media?) -> Content
-    @State private var loaded: (item: MediaItem, media: Media)?
+    let content: (LoadedMedia?) -> Content
+    @State private var loaded: (item: MediaItem, media: LoadedMedia)?
 
-    init(item: MediaItem, loader: MediaLoader, @ViewBuilder content: @escaping (Media?) -> Content)
-    {
+    init(
+        item: MediaItem, loader: MediaLoader,
+        @ViewBuilder content: @escaping (LoadedMedia?) -> Content
+    ) {
         self.item = item
         self.loader = loader
         self.content = content
@@ -41,8 +43,8 @@ private struct MediaReader<Content: View>: View {
         ZStack { content(loaded?.item == item ? loaded?.media : nil) }
             .task(id: item) {
                 do {
-                    for try await media: Media in loader.versions(of: item) where !Task.isCancelled
-                    {
+                    for try await media: LoadedMedia in loader.versions(of: item)
+                    where !Task.isCancelled {
                         loaded = (item, media)
                     }
                 } catch {}
@@ -50,7 +52,7 @@ private struct MediaReader<Content: View>: View {
     }
 }
 
-extension Media {
+extension LoadedMedia {
     fileprivate var image: Image? {
         #if canImport(UIKit)
         data.flatMap(UIImage.init(data:)).map(Image.init(uiImage:))

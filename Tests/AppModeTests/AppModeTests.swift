@@ -14,6 +14,9 @@ struct SaveNote: Parameters {
     @Body var note: Note
 }
 
+#if compiler(<6.3)
+@available(macOS 15, iOS 18, tvOS 18, watchOS 11, visionOS 2, *)
+#endif
 struct NotesAPI: Service {
     @Get("notes") var list: @Sendable () async throws -> [Note]
     @Put("notes/{id}", with: { $0.retry(.never) }) var save:
@@ -39,6 +42,9 @@ final class NotesModel {
     var counts: [Int] = []
 }
 
+#if compiler(<6.3)
+@available(macOS 15, iOS 18, tvOS 18, watchOS 11, visionOS 2, *)
+#endif
 @Test func everyStyleWorksFromTheMainActor() async throws {
     let stub = StubTransport()
     await stub.on(.get, "notes", .json(#"[{"text":"a"}]"#))

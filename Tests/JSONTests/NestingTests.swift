@@ -108,7 +108,7 @@ private func links(_ depth: Int, last: String = "{}") -> String {
             }
             let tower = Encoding {
                 var list = $0.unkeyedContainer()
-                for _ in 0..<2000 { list = list.nestedUnkeyedContainer() }
+                for _ in 0..<20_000 { list = list.nestedUnkeyedContainer() }
             }
             let values: [any Encodable] = [link, wrapper(), tower]
             return values.map { value in failure { try JSONCoder().encode(value) }?.kind }

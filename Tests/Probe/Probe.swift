@@ -14,6 +14,10 @@ struct Probe {
                 dyingAt: arguments.dropFirst(3).first.flatMap { Int64($0) })
         case "network":
             try await watchTheNetwork()
+        #if os(Linux)
+        case "lookups":
+            try await abandonLookUps()
+        #endif
         default:
             exit(2)
         }
@@ -31,15 +35,15 @@ struct Probe {
         }
     }
 
+    static func requireEmptyNamespace() throws {
+        // `String(contentsOfFile:)` leaks its buffer when a file in /proc is empty.
+        let routes = try FileHandle(forReadingFrom: URL(filePath: "/proc/self/net/route"))
+        guard try routes.readToEnd()?.split(separator: 0x0A).count ?? 0 <= 1 else { exit(3) }
+    }
+
     /// This changes the network, so it refuses to run anywhere but in an empty namespace.
     static func watchTheNetwork() async throws {
-        guard
-            try String(contentsOfFile: "/proc/self/net/route", encoding: .utf8).split(
-                separator: "\n"
-            ).count <= 1
-        else {
-            exit(3)
-        }
+        try requireEmptyNamespace()
         try shell("ip link set lo up && ip link add name v0 type veth peer name v1")
         let server = try LoopbackServer { _ in .text("reached") }
         let client = Client(baseURL: server.url) { ($0.logging, $0.retry) = (.off, .never) }
@@ -76,8 +80,10 @@ struct Probe {
     static func shell(_ command: String) throws {
         var (process, status): (pid_t, Int32) = (0, -1)
         let words = ["sh", "-c", command].map { (word: String) in strdup(word) } + [nil]
+        let environment = [strdup("PATH=/usr/sbin:/usr/bin:/sbin:/bin"), nil]
+        defer { for word in words + environment { free(word) } }
         if posix_spawnp(
-            &process, "sh", nil, nil, words, [strdup("PATH=/usr/sbin:/usr/bin:/sbin:/bin"), nil])
+            &process, "sh", nil, nil, words, environment)
             == 0
         {
             waitpid(process, &status, 0)

@@ -69,6 +69,24 @@ private struct Wrapping: Reflectable {
         #expect(try reflector.text(employee).contains(#""badgeID":7"#))
     }
 
+    @Test func theDeclaredNameMatchesWhenTheStyledKeyIsMissing() throws {
+        struct Model: Reflectable {
+            var userID = 0
+            var ownKey: Int?
+            var takenName: Int?
+            var other: Int?
+
+            static func configure(_ properties: inout PropertyConfig) {
+                properties["ownKey"] = [.serializedName("k")]
+                properties["other"] = [.serializedName("takenName")]
+            }
+        }
+        let snake = Reflector(keys: .snakeCase)
+        #expect(try snake.decode(Model.self, #"{"userID":1,"user_id":2}"#).userID == 2)
+        let model = try snake.decode(Model.self, #"{"userID":1,"ownKey":2,"takenName":3}"#)
+        #expect([model.userID, model.ownKey, model.takenName, model.other] == [1, nil, nil, 3])
+    }
+
     @Test func everyKindOfPropertyRoundTrips() throws {
         enum Plain: Int { case low, high }
         enum Coded: Codable, Equatable { case sized(pixelWidth: Int) }

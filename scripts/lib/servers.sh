@@ -19,7 +19,9 @@ free_ports() {
   python3 -c '
 import socket, sys
 held = [socket.create_server(("127.0.0.1", 0)) for _ in range(int(sys.argv[1]))]
-print(*[each.getsockname()[1] for each in held])' "$1"
+ports = [each.getsockname()[1] for each in held]
+for each in held: each.close()
+print(*ports)' "$1"
 }
 
 # launch NAME PORT COMMAND...: runs a server in the background, and waits until it listens.
@@ -90,12 +92,12 @@ start_nginx() {
   # Another certificate for the server's key.
   openssl req -x509 -key "$servers/server.key" -subj /CN=server -out "$servers/renewed.pem"
   mkdir "$servers/www"
-  local plain http2 http1 wrong_name expired mutual tls12
-  read -r plain http2 http1 wrong_name expired mutual tls12 < <(free_ports 7)
+  local plain http2 http1 wrong_name expired mutual tls12 fast fast_http2
+  read -r plain http2 http1 wrong_name expired mutual tls12 fast fast_http2 < <(free_ports 9)
   sed -e "s|@DIR@|$servers|g; s|@USER@|$(id -un) $(id -gn)|; s|@HTTPBIN@|${httpbin_port:-$plain}|" \
     -e "s|@PLAIN@|$plain|; s|@HTTP2@|$http2|; s|@HTTP1@|$http1|" \
     -e "s|@WRONG_NAME@|$wrong_name|; s|@EXPIRED@|$expired|; s|@MUTUAL@|$mutual|" \
-    -e "s|@TLS12@|$tls12|" \
+    -e "s|@TLS12@|$tls12|; s|@FAST@|$fast|; s|@FAST_HTTP2@|$fast_http2|" \
     scripts/lib/nginx.conf >"$servers/nginx.conf"
   launch nginx "$http2" nginx -p "$servers" -c "$servers/nginx.conf" -e stderr
   export ERRAND_SERVER_FILES="$servers"
@@ -106,6 +108,8 @@ start_nginx() {
   export ERRAND_NGINX_EXPIRED="https://127.0.0.1:$expired"
   export ERRAND_NGINX_MUTUAL="https://127.0.0.1:$mutual"
   export ERRAND_NGINX_TLS12="https://127.0.0.1:$tls12"
+  export ERRAND_NGINX_FAST="http://127.0.0.1:$fast"
+  export ERRAND_NGINX_FAST_HTTP2="https://127.0.0.1:$fast_http2"
 }
 
 # Both proxies want the user "errand" with the password "sesame", and connect from 127.0.0.2, which

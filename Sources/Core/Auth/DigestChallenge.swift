@@ -10,9 +10,9 @@ struct DigestChallenge {
 
     init?(_ challenge: Challenge) {
         parameters = challenge.parameters
-        algorithm = parameters["algorithm"]?.lowercased() ?? "md5"
+        algorithm = parameters["algorithm"]?.asciiLowercased ?? "md5"
         let offered: [String]? = parameters["qop"]?.pieces(separatedBy: ",").map {
-            $0.trimmed.lowercased()
+            $0.trimmed.asciiLowercased
         }
         protection = ["auth", "auth-int"].first { offered?.contains($0) == true }
         guard challenge.scheme == "digest", let nonce: String = parameters["nonce"],
@@ -23,7 +23,7 @@ struct DigestChallenge {
     }
 
     var usesSHA256: Bool { algorithm.hasPrefix("sha-256") }
-    var isStale: Bool { parameters["stale"]?.lowercased() == "true" }
+    var isStale: Bool { parameters["stale"]?.asciiLowercased == "true" }
 
     /// The value of `Authorization` (section 3.4).
     func answer(
@@ -60,7 +60,7 @@ struct DigestChallenge {
     }
 
     private func userField(_ user: String, realm: String) -> String {
-        if parameters["userhash"]?.lowercased() == "true" {
+        if parameters["userhash"]?.asciiLowercased == "true" {
             return Self.quoted("username", hash(user, realm)) + ", userhash=true"
         }
         return user.utf8.allSatisfy { $0 >= 0x20 && $0 < 0x7F }

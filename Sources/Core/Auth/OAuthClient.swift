@@ -47,7 +47,7 @@ public struct OAuthClient: Sendable {
                 .configured {
                     // The API's rules are not the token server's, and a redirect would carry the
                     // form elsewhere.
-                    ($0.validation, $0.redirects) = (Validation(), .never)
+                    ($0.validation, $0.redirects) = (ValidationPolicy(), .never)
                     ($0.compressesRequests, $0.cachePolicy) = (false, .bypass)
                     $0.headers["Authorization"] = nil
                     $0.defaults = DefaultParameters()

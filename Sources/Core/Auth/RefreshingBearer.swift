@@ -151,7 +151,11 @@ final class RefreshingBearer: AuthenticationScheme {
         }
         let (date, now): (Date, Duration) = (clock.date, clock.now)
         let (last, isUsable): (BearerToken?, Bool) = try during(renewal) { state in
-            if let saved, saved != state.stored {
+            // The expiry is not compared, because a store may round it.
+            if let saved,
+                saved.value != state.stored?.value
+                    || saved.refreshToken != state.stored?.refreshToken
+            {
                 state.stored = saved
                 if state.tokens.adopt(saved, now: date, isJustIssued: false) {
                     return (saved, true)
@@ -232,6 +236,6 @@ final class RefreshingBearer: AuthenticationScheme {
 extension LogSettings {
     /// Reports a fault that does not fail the call.
     func warn(_ text: String) {
-        if level > .off { sink("[Errand] \(text)".escapingControls) }
+        if level > .off { sink(Entry("[Errand] \(text)".escapingControls, isFailure: true)) }
     }
 }

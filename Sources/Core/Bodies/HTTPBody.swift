@@ -97,7 +97,7 @@ public struct HTTPBody: Sendable {
             case .partial(let data, let error): DataSource(data, then: error)
             case .file(let url): try FileSource(url, expecting: length)
             case .replayable(let open): try open()
-            case .oneShot(let shot): try shot.take()
+            case .oneShot(let shot): try explaining { try shot.take() }
             }
         return BodyReader(source, length: length)
     }
@@ -111,7 +111,7 @@ public struct HTTPBody: Sendable {
     public func collect(upTo limit: Int) async throws -> Data {
         if let length, length > limit {
             close()
-            throw ClientError.tooLarge("the body of \(length) bytes", limit: limit)
+            throw explain(ClientError.tooLarge("the body of \(length) bytes", limit: limit))
         }
         if let data { return data }
         var collected: Data = Data()
@@ -126,8 +126,20 @@ public struct HTTPBody: Sendable {
         while let chunk: Data = try await reader.read() {
             let room: Int = Swift.max(limit, 0) - buffer.count
             buffer.append(chunk.prefix(room))
-            if chunk.count > room { throw ClientError.tooLarge("the body", limit: limit) }
+            if chunk.count > room { throw explain(ClientError.tooLarge("the body", limit: limit)) }
         }
+    }
+
+    /// An error about a streamed reply has to name its call, and to say that the request was sent.
+    private func explain(_ error: any Error) -> any Error {
+        guard case .oneShot(let shot) = storage, let reply = shot.source as? StreamSource else {
+            return error
+        }
+        return reply.call.explain(error, head: reply.head)
+    }
+
+    private func explaining<Value>(_ step: () throws -> Value) throws -> Value {
+        do { return try step() } catch { throw explain(error) }
     }
 
     /// A body that reads this one through a source of its own, and is replayable if this one is.

@@ -37,8 +37,8 @@ struct CacheEntry: Sendable {
     /// The headers after a 304, or nil if that is about another version (sections 3.2 and 4.3.4).
     func headers(confirmedBy update: HTTPHeaders) -> HTTPHeaders? {
         // A server that compresses marks the tag of a 200 as weak, and not that of a 304.
-        let tags: [Substring] = [headers, update].compactMap { $0.values(for: "ETag").first }
-            .map { $0.dropFirst($0.hasPrefix("W/") ? 2 : 0) }
+        let tags: [String] = [headers, update].compactMap { $0.values(for: "ETag").first }
+            .map { $0.removingPrefix("W/") ?? $0 }
         guard tags.first == tags.last else { return nil }
         var (result, update): (HTTPHeaders, HTTPHeaders) = (headers, update)
         for name: String in ["Content-Length", "Content-Encoding", "Content-Range"] {

@@ -104,11 +104,11 @@ private struct CacheFetch: Sendable {
 
         let mayStore: Bool = CacheEntry.mayStore(response.head)
         if mayStore, configuration.rejects(response.status) {
-            try await response.keepStart(by: configuration)
+            try await response.keepStart(by: next.call.plan)
         }
         if mayStore,
             let body: Data = try await response.bufferIfWithin(
-                min(cache.entryByteLimit, configuration.limits.responseBytes))
+                min(cache.entryBytes, configuration.limits.responseBytes))
         {
             let entry: CacheEntry = CacheEntry(
                 status: response.status,

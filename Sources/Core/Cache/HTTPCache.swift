@@ -23,19 +23,19 @@ public final class HTTPCache: Sendable {
     }
 
     /// The size of the largest body that is stored.
-    public let entryByteLimit: Int
+    public let entryBytes: Int
     private let store: any CacheStore
     private let state: Locked<State> = Locked(State())
 
     /// Makes a cache on any store.
-    public init(store: any CacheStore, entryByteLimit: Int = 16 << 20) {
+    public init(store: any CacheStore, entryBytes: Int = 16 << 20) {
         self.store = store
-        self.entryByteLimit = entryByteLimit
+        self.entryBytes = entryBytes
     }
 
     /// Makes a cache in memory.
     public convenience init(memoryBytes: Int = 16 << 20) {
-        self.init(store: MemoryCacheStore(byteLimit: memoryBytes), entryByteLimit: memoryBytes)
+        self.init(store: MemoryCacheStore(maxBytes: memoryBytes), entryBytes: memoryBytes)
     }
 
     /// Makes a cache in memory and on disk. Processes can share the directory.
@@ -43,9 +43,9 @@ public final class HTTPCache: Sendable {
     {
         self.init(
             store: TieredCacheStore(
-                memory: MemoryCacheStore(byteLimit: memoryBytes),
-                backing: DiskCacheStore(directory: directory, byteLimit: diskBytes)),
-            entryByteLimit: max(memoryBytes, diskBytes / 8))
+                memory: MemoryCacheStore(maxBytes: memoryBytes),
+                backing: DiskCacheStore(directory: directory, maxBytes: diskBytes)),
+            entryBytes: max(memoryBytes, diskBytes / 8))
     }
 
     /// Forgets every reply, of every account. Requests that are under way will store nothing.

@@ -24,21 +24,20 @@ extension Call {
         let configuration: Client.Configuration = plan.configuration
         if let response, error.status == nil { error.attach(response) }
         error.call = ObjectIdentifier(self)
-        error.endpoint = blueprint.label.name
+        error.endpoint = blueprint.label.redacted
         error.request = state.request.map(configuration.secrets.redact)
         error.attempts = state.attempts
         error.mayHaveBeenSent = error.mayHaveBeenSent || state.sends > 0
-        error.retryAfter =
-            error.headers?.retryAfter(now: configuration.clock.date) ?? error.retryAfter
+        error.retryAfter = error.requestedWait(now: configuration.clock.date) ?? error.retryAfter
         error.headers = error.headers.map(configuration.secrets.redact)
         if let body: Data = error.body, body.count > configuration.limits.errorBodyBytes {
             error.body = Data(body.prefix(max(configuration.limits.errorBodyBytes, 0)))
             error.isBodyTruncated = true
         }
         error.response = nil
-        error.serializers = plan.serializers
-        error.context = plan.context
-        error.context.options = configuration.options
+        var context: SerializerContext = plan.context
+        context.options = configuration.options
+        error.decoding = CopyOnWrite((plan.serializers, context))
         return error
     }
 
@@ -57,6 +56,15 @@ extension ClientError {
         attach(response)
     }
 
+    /// The reply's `Retry-After`, or the time until the reset of a quota that refused the call.
+    fileprivate func requestedWait(now: Date) -> Duration? {
+        guard let headers else { return nil }
+        if let wait: Duration = headers.retryAfter(now: now) { return wait }
+        guard let status, status == 403 || status == 429 else { return nil }
+        return RateLimiter.standardPause(
+            HTTPResponse.Head(status: status, headers: headers), now: now)
+    }
+
     mutating func attach(_ response: HTTPResponse) {
         self.response = response.body.data == nil ? nil : response
         status = response.status
@@ -73,11 +81,16 @@ extension HTTPResponse {
         do {
             body = HTTPBody(try await body.collect(upTo: limit))
         } catch {
-            let failure: any Error = ClientError.wrapping(error, as: .body, "the reply failed")
-            guard var known: ClientError = failure as? ClientError else { throw failure }
-            known.attach(self)
-            known.mayHaveBeenSent = true
-            throw known
+            throw failure(inBody: error)
         }
+    }
+
+    @inline(never)
+    private func failure(inBody error: any Error) -> any Error {
+        let failure: any Error = ClientError.wrapping(error, as: .body, "the reply failed")
+        guard var known: ClientError = failure as? ClientError else { return failure }
+        known.attach(self)
+        known.mayHaveBeenSent = true
+        return known
     }
 }

@@ -15,13 +15,14 @@ extension Call {
         var event: CallEvent = CallEvent(kind: kind, id: id, endpoint: blueprint.label.redacted)
         event.timings = timings
         fill(&event, plan.configuration.secrets)
-        for handler in plan.configuration.hooks.onEvent { handler(event) }
+        for handler in plan.configuration.hooks.onCallEvent { handler(event) }
         client.calls.publish(event)
     }
 
     func runResultHandlers<Output>(_ result: Result<Output, any Error>) async {
         for handler in plan.configuration.hooks.onResult {
-            await handler(CallOutcome(id: id, endpoint: blueprint.label, result: result.map { $0 }))
+            await handler(
+                CallOutcome(id: id, endpoint: blueprint.label.redacted, result: result.map { $0 }))
         }
     }
 

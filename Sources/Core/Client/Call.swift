@@ -33,7 +33,7 @@ package final class Call: Sendable {
         plan = client.plan.adjusted(for: blueprint)
         start = plan.configuration.clock.now
         isObserved =
-            hasListeners || !plan.configuration.hooks.onEvent.isEmpty
+            hasListeners || !plan.configuration.hooks.onCallEvent.isEmpty
         emit(.started)
     }
 
@@ -42,53 +42,64 @@ package final class Call: Sendable {
     {
         let outcome: Result<Response<Output>, any Error>
         do {
-            let (reply, rejection): (Reply, ClientError?) = try await fetch(
+            let (reply, rejection): (BufferedReply, (any Error)?) = try await fetch(
                 ResultShape(endpoint.decodedType))
             do {
                 outcome = .success(Response(try endpoint.decode(reply), reply))
             } catch {
-                let failure: any Error =
-                    rejection
-                    ?? ClientError.wrapping(
-                        error, as: .decoding, "could not make \(Output.self) from the reply")
-                outcome = .failure(explain(failure, response: reply.response))
+                outcome = .failure(
+                    explain(
+                        rejection
+                            ?? ClientError.wrapping(
+                                error, as: .decoding, "could not make \(Output.self) from the reply"
+                            ), response: reply.response))
             }
         } catch {
             outcome = .failure(explain(error))
         }
         if !plan.configuration.hooks.onResult.isEmpty {
-            await runResultHandlers(outcome.map(\.value))
+            await runResultHandlers(outcome.map { $0.value })
         }
         return outcome
     }
 
     /// A reply with a failed status comes with its error, if the result type may want it.
-    private func fetch(_ shape: ResultShape) async throws -> (Reply, rejection: ClientError?) {
+    private func fetch(_ shape: ResultShape) async throws -> (
+        BufferedReply, rejection: (any Error)?
+    ) {
         defer { callOffDeadline() }
         let request: HTTPRequest = try makeRequest(
             streamsResponse: false, decoding: shape.decodedTypes)
         do {
-            let response: HTTPResponse = try await interrupter.run {
+            let response: HTTPResponse = try await interrupter.run { [self] in
                 var response: HTTPResponse = try await Next(call: self)(request)
                 // An interceptor may have answered with a stream of its own.
                 try await response.buffer(upTo: plan.configuration.limits.responseBytes)
                 return response
             }
             return (reply(response, to: request), nil)
-        } catch let error as ClientError where shape.takesFailures && error.kind == .status {
-            guard error.call == nil, let response: HTTPResponse = error.response,
-                response.body.data?.isEmpty == false
+        } catch {
+            guard shape.takesFailures, let response: HTTPResponse = Self.rejectedReply(in: error)
             else { throw error }
             return (reply(response, to: request), error)
         }
     }
 
-    func reply(_ response: HTTPResponse, to request: HTTPRequest) -> Reply {
-        Reply(
-            request: request, response: response,
+    @inline(never)
+    private static func rejectedReply(in error: any Error) -> HTTPResponse? {
+        guard let error: ClientError = error as? ClientError, error.kind == .status,
+            error.call == nil, error.response?.body.data?.isEmpty == false
+        else { return nil }
+        return error.response
+    }
+
+    @inline(never)
+    func reply(_ response: HTTPResponse, to request: HTTPRequest) -> BufferedReply {
+        let details: BufferedReply.Details = BufferedReply.Details(
             isAccepted: plan.configuration.validation.accepts(response.status),
             attempts: progress.withLock { $0.attempts }, timings: timings,
             serializers: plan.serializers, context: responseContext(options: request.options))
+        return BufferedReply(request: request, response: response, details: CopyOnWrite(details))
     }
 
     func callOffDeadline() {

@@ -26,7 +26,7 @@ extension Client {
     {
         let call: Call = Call(client: self, blueprint: endpoint.blueprint)
         let outcome: Result<Response<Output>, any Error> = await call.outcome(of: endpoint)
-        call.end(with: outcome.map(\.value))
+        call.end(with: outcome.map { $0.value })
         return try outcome.get()
     }
 

@@ -43,7 +43,7 @@ public actor Client {
     /// Removes every serializer of a type, built-in or not.
     public func unregister(_ type: (some Serializer).Type) {
         var serializers: SerializerRegistry = serializers
-        serializers.remove(type)
+        serializers.unregister(type)
         replacePlan(configuration, serializers)
     }
 

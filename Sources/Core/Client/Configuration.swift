@@ -22,7 +22,7 @@ extension Client {
         /// Limits on sizes and on requests in flight.
         public var limits: Limits = Limits()
         /// Which replies count as success.
-        public var validation: Validation = Validation()
+        public var validation: ValidationPolicy = ValidationPolicy()
         /// When a request is tried again.
         public var retry: RetryPolicy = RetryPolicy()
         /// Which redirects are followed.
@@ -30,7 +30,7 @@ extension Client {
         /// Whether request bodies are sent with gzip.
         public var compressesRequests: Bool = false
         /// What is logged, and where.
-        public var logging: LogSettings = .default
+        public var logging: LogSettings = .standard
         /// The names whose values are secret.
         public var secrets: SecretNames = .standard
         /// Whom to trust.

@@ -15,7 +15,17 @@ final class Interrupter: Sendable {
     var reason: (any Error)? { firstReason.withLock { $0 } }
 
     /// Runs of `work` must not overlap.
-    func run<Value: Sendable>(_ work: @Sendable () async throws -> Value) async throws -> Value {
+    func run<Value: Sendable>(_ work: @escaping @Sendable () async throws -> Value) async throws
+        -> Value
+    {
+        // A child that starts on this thread saves waking another.
+        if #available(macOS 26, iOS 26, tvOS 26, watchOS 26, visionOS 26, *) {
+            return try await withThrowingTaskGroup(of: Value.self) { group in
+                group.addImmediateTask { try await self.attached(work) }
+                guard let value: Value = try await group.next() else { throw CancellationError() }
+                return value
+            }
+        }
         async let value: Value = attached(work)
         return try await value
     }

@@ -22,6 +22,7 @@ package struct FormItem: Sendable {
 extension [FormItem] {
     package func encoded(as encoding: PercentEncoding) -> [UInt8] {
         var output: [UInt8] = []
+        output.reserveCapacity(32 * count)
         for item: FormItem in self {
             if !output.isEmpty { output.append(UInt8(ascii: "&")) }
             encoding.append(item.name.utf8, to: &output)
@@ -41,6 +42,9 @@ extension SerializerContext {
     package func items(
         of value: any Encodable, named name: String?, arrays: ArrayStyle? = nil
     ) throws -> [FormItem] {
+        if let name, let text: String = Self.plainText(of: value) {
+            return [FormItem(name: name, values: [text])]
+        }
         var items: [FormItem] = []
         let node: ParameterNode = try tree(of: value, name?.quoted ?? "\(type(of: value))")
         guard name != nil || (node.text == nil && node.elements == nil) else {
@@ -53,6 +57,7 @@ extension SerializerContext {
 
     /// The text of a plain value, or of each element of a list. Nil gives none.
     package func texts(of value: any Encodable, named name: String) throws -> [String] {
+        if let text: String = Self.plainText(of: value) { return [text] }
         let node: ParameterNode = try tree(of: value, name.quoted)
         let nodes: [ParameterNode] = node.elements ?? [node]
         guard nodes.allSatisfy(\.isPlain) else {
@@ -60,6 +65,13 @@ extension SerializerContext {
                 .encoding, "\(name.quoted) needs a plain value, not a \(type(of: value))")
         }
         return nodes.compactMap(\.text)
+    }
+
+    /// Most values are one of these two, and need no encoder.
+    private static func plainText<Value: Encodable>(of value: Value) -> String? {
+        if Value.self == String.self { return unsafeBitCast(value, to: String.self) }
+        if Value.self == Int.self { return String(unsafeBitCast(value, to: Int.self)) }
+        return nil
     }
 
     private func tree(

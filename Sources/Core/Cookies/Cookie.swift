@@ -19,7 +19,7 @@ public struct Cookie: Hashable, Codable, Sendable {
     /// Whether the server marked it `HttpOnly`.
     public private(set) var isHTTPOnly: Bool = false
 
-    private static let byteLimit: Int = 4096
+    private static let maxBytes: Int = 4096
     private static let attributeByteLimit: Int = 1024
     private static let longestLife: TimeInterval = 400 * 86400
 
@@ -37,13 +37,13 @@ public struct Cookie: Hashable, Codable, Sendable {
             let (key, rawText): (String, String?) = attribute.cut(at: "=")
             let text: String = rawText?.trimmed ?? ""
             guard text.utf8.count <= Self.attributeByteLimit else { continue }
-            switch key.trimmed.lowercased() {
+            switch key.trimmed.asciiLowercased {
             case "expires": expiry = HTTPDate.parse(text) ?? expiry
             case "max-age":
-                let digits: Substring = text.dropFirst(text.hasPrefix("-") ? 1 : 0)
+                let digits: String = text.removingPrefix("-") ?? text
                 if digits.utf8.allSatisfy(\.isDigit) { lifetime = Double(text) ?? lifetime }
             case "domain" where !text.isEmpty:
-                claimedDomain = text.dropFirst(text.hasPrefix(".") ? 1 : 0).lowercased()
+                claimedDomain = (text.removingPrefix(".") ?? text).asciiLowercased
             case "path": path = text.utf8.first == UInt8(ascii: "/") ? text : site.defaultPath
             case "secure": isSecure = true
             case "httponly": isHTTPOnly = true
@@ -57,15 +57,17 @@ public struct Cookie: Hashable, Codable, Sendable {
             return nil
         }
         // As in browsers, plain HTTP cannot set a secure cookie, and a prefix is a promise.
-        let lowered: String = self.name.lowercased()
-        guard site.isSecure || !isSecure, isSecure || !lowered.hasPrefix("__secure-"),
-            !lowered.hasPrefix("__host-") || (isSecure && claimedDomain == nil && path == "/")
+        let lowered: String = self.name.asciiLowercased
+        guard site.isSecure || !isSecure, isSecure || lowered.removingPrefix("__secure-") == nil,
+            lowered.removingPrefix("__host-") == nil
+                || (isSecure && claimedDomain == nil && path == "/")
         else { return nil }
     }
 
     /// Whether the name and value can go in a `Cookie` header as one pair.
     var isWellFormed: Bool {
-        !name.isEmpty && name.utf8.count + value.utf8.count <= Self.byteLimit
+        !name.isEmpty && name.cut(at: "=").before.trimmed == name
+            && name.utf8.count + value.utf8.count <= Self.maxBytes
             && !(name + value).utf8.contains {
                 ($0 < 0x20 && $0 != 0x09) || $0 == 0x7F || $0 == UInt8(ascii: ";")
             }

@@ -40,15 +40,15 @@ public protocol APIRequest<Output>: Sendable {
 /// Lets a request's `baseURL` be a `URL` or a `URL?`.
 public protocol OptionalURL {
     /// The URL, if there is one.
-    var optionalURL: URL? { get }
+    static func baseURL(from value: Self) -> URL?
 }
 
 extension URL: OptionalURL {
-    public var optionalURL: URL? { self }
+    public static func baseURL(from value: Self) -> URL? { value }
 }
 
 extension URL?: OptionalURL {
-    public var optionalURL: URL? { self }
+    public static func baseURL(from value: Self) -> URL? { value }
 }
 
 extension APIRequest where Arguments == Void {
@@ -73,7 +73,9 @@ extension APIRequest {
     public var endpoint: Endpoint<Output> {
         var result: Endpoint<Decoded> = addingParameters(
             to: routed().headers(headers).format(format))
-        if let url: URL = baseURL.optionalURL { result = result.configured { $0.baseURL = url } }
+        if let url: URL = BaseURL.baseURL(from: baseURL) {
+            result = result.configured { $0.baseURL = url }
+        }
         result.blueprint.options[DeclaredArguments.self] = (nil, [self, parameters])
         return customize(result.map { try process($0) })
     }

@@ -88,7 +88,7 @@ extension PartParameter: Encodable, MarkedParameter {
     }
 
     func add(to endpoint: Endpoint<Void>, property: String) -> Endpoint<Void> {
-        wrappedValue.parts.reduce(endpoint) { $0.part(name ?? property, $1) }
+        wrappedValue.bodyParts.reduce(endpoint) { $0.part(name ?? property, $1) }
             .namedByProperty(name == nil, since: endpoint)
     }
 }

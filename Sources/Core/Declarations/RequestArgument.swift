@@ -72,7 +72,8 @@ extension RequestArgument where Value: Encodable & Sendable {
 extension RequestArgument where Value: PartContent {
     /// A part of a multipart body.
     public static func part(_ name: String, _ type: Value.Type) -> RequestArgument {
-        RequestArgument { value, endpoint in value.parts.reduce(endpoint) { $0.part(name, $1) } }
+        RequestArgument { value, endpoint in value.bodyParts.reduce(endpoint) { $0.part(name, $1) }
+        }
     }
 }
 
@@ -80,25 +81,25 @@ extension RequestArgument where Value: PartContent {
 /// or array of these.
 public protocol PartContent: Sendable {
     /// The parts that stand for the value.
-    var parts: [BodyPart] { get }
+    var bodyParts: [BodyPart] { get }
 }
 
 extension BodyPart: PartContent {
-    public var parts: [BodyPart] { [self] }
+    public var bodyParts: [BodyPart] { [self] }
 }
 
 extension Data: PartContent {
-    public var parts: [BodyPart] { [BodyPart(data: self)] }
+    public var bodyParts: [BodyPart] { [BodyPart(data: self)] }
 }
 
 extension URL: PartContent {
-    public var parts: [BodyPart] { [BodyPart(file: self)] }
+    public var bodyParts: [BodyPart] { [BodyPart(file: self)] }
 }
 
 extension Optional: PartContent where Wrapped: PartContent {
-    public var parts: [BodyPart] { self?.parts ?? [] }
+    public var bodyParts: [BodyPart] { self?.bodyParts ?? [] }
 }
 
 extension Array: PartContent where Element: PartContent {
-    public var parts: [BodyPart] { flatMap(\.parts) }
+    public var bodyParts: [BodyPart] { flatMap(\.bodyParts) }
 }

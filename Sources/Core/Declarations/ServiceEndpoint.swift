@@ -27,7 +27,12 @@ public struct ServiceEndpoint<Verb: ServiceMethod, Function: Sendable>: Sendable
         wrappedValue = { try await bound.send(bound.endpoint) }
     }
 
+    // Swift 6.2 gets the metadata of these function types from a symbol that older systems lack.
+
     /// Declares a call with parameters, where `NonisolatedNonsendingByDefault` is on.
+    #if compiler(<6.3)
+    @available(macOS 15, iOS 18, tvOS 18, watchOS 11, visionOS 2, *)
+    #endif
     public init<Input: Parameters, Output>(_ path: String, with modify: Modifier<Output> = { $0 })
     where Function == nonisolated(nonsending) @Sendable (Input) async throws -> Output {
         let bound: Bound<Output> = Bound(path, modify)
@@ -35,6 +40,9 @@ public struct ServiceEndpoint<Verb: ServiceMethod, Function: Sendable>: Sendable
     }
 
     /// Declares a call with no parameters, where `NonisolatedNonsendingByDefault` is on.
+    #if compiler(<6.3)
+    @available(macOS 15, iOS 18, tvOS 18, watchOS 11, visionOS 2, *)
+    #endif
     public init<Output>(_ path: String, with modify: Modifier<Output> = { $0 })
     where Function == nonisolated(nonsending) @Sendable () async throws -> Output {
         let bound: Bound<Output> = Bound(path, modify)
@@ -46,6 +54,13 @@ public struct ServiceEndpoint<Verb: ServiceMethod, Function: Sendable>: Sendable
     where Function == @Sendable (Input) -> Endpoint<Output> {
         let endpoint: Endpoint<Output> = modify(Endpoint(Verb.method, path))
         wrappedValue = { endpoint.parameters($0) }
+    }
+
+    /// Declares an endpoint with no parameters, which the caller sends.
+    public init<Output>(_ path: String, with modify: Modifier<Output> = { $0 })
+    where Function == @Sendable () -> Endpoint<Output> {
+        let endpoint: Endpoint<Output> = modify(Endpoint(Verb.method, path))
+        wrappedValue = { endpoint }
     }
 
     private struct Bound<Output>: Sendable {
@@ -60,7 +75,7 @@ public struct ServiceEndpoint<Verb: ServiceMethod, Function: Sendable>: Sendable
             if let client { return try await client.send(endpoint) }
             var error: ClientError = ClientError(
                 .invalidRequest, "the service has no client; make it with client.create(_:)")
-            error.endpoint = endpoint.label.name
+            error.endpoint = endpoint.label.redacted
             throw error
         }
     }

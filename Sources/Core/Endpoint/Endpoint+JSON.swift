@@ -6,8 +6,8 @@ extension Endpoint {
     /// missing key is an error. Checks of the body, and error bodies, still see the whole reply.
     public func unwrapping(_ keys: String...) -> Endpoint {
         guard decodedType != Void.self else { return self }
-        return Endpoint(blueprint, decodedType: decodedType) { [decode] (reply: Reply) in
-            var reply: Reply = reply
+        return Endpoint(blueprint, decodedType: decodedType) { [decode] (reply: BufferedReply) in
+            var reply: BufferedReply = reply
             reply.context.format = .json
             // A later modifier runs first, and its keys lie deeper.
             reply.context.envelope = keys + reply.context.envelope

@@ -72,12 +72,12 @@ extension Endpoint {
     }
 
     /// Adds a check of the reply's status and headers.
-    public func validatingHead(_ check: @escaping Validation.HeadCheck) -> Endpoint {
+    public func validatingHead(_ check: @escaping ValidationPolicy.HeadCheck) -> Endpoint {
         configured { $0.validation.headChecks.append(check) }
     }
 
     /// Adds a check of a buffered reply, which runs before it is decoded.
-    public func validatingBody(_ check: @escaping Validation.BodyCheck) -> Endpoint {
+    public func validatingBody(_ check: @escaping ValidationPolicy.BodyCheck) -> Endpoint {
         configured { $0.validation.bodyChecks.append(check) }
     }
 

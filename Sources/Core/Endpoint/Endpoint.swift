@@ -8,7 +8,7 @@ public struct Endpoint<Output>: Sendable {
     package var blueprint: Blueprint
     /// The type that a serializer decodes, which differs from `Output` after ``map(_:)``.
     let decodedType: Any.Type
-    let decode: @Sendable (Reply) throws -> Output
+    let decode: @Sendable (BufferedReply) throws -> Output
 
     /// Describes a call to `path` under the client's base URL.
     ///
@@ -30,7 +30,7 @@ public struct Endpoint<Output>: Sendable {
 
     init(
         _ blueprint: Blueprint, decodedType: Any.Type,
-        decode: @escaping @Sendable (Reply) throws -> Output
+        decode: @escaping @Sendable (BufferedReply) throws -> Output
     ) {
         self.blueprint = blueprint
         self.decodedType = decodedType
@@ -52,76 +52,8 @@ public struct Endpoint<Output>: Sendable {
         }
     }
 
-    package func changing(_ change: (inout Blueprint) -> Void) -> Endpoint {
-        var copy: Endpoint = self
-        change(&copy.blueprint)
-        return copy
-    }
-}
-
-/// What an interceptor can know about the endpoint behind a request.
-public struct EndpointLabel: Hashable, Sendable {
-    fileprivate let method: HTTPMethod
-    fileprivate let target: Blueprint.Target
-    fileprivate let givenName: String?
-
-    /// The name from ``Endpoint/named(_:)``, or else the method and the path template.
-    public var name: String { givenName ?? "\(method) \(template.isEmpty ? "/" : template)" }
-
-    /// The path with its placeholders and without a query, which suits a metric's label.
-    public var template: String {
-        switch target {
-        case .template(let text):
-            SecretNames.standard.redact(url: text.cut(at: "?").before)
-        case .absolute(let url):
-            url.path(percentEncoded: true)
-        }
-    }
-
-    /// The same label without the query, which may hold a secret.
-    var redacted: EndpointLabel {
-        EndpointLabel(method: method, target: .template(template), givenName: givenName)
-    }
-}
-
-/// All of an endpoint but its result type. Every way to declare an endpoint fills one of these.
-package struct Blueprint: Sendable {
-    package enum Target: Hashable, Sendable {
-        case template(String)
-        case absolute(URL)
-    }
-
-    package struct Parameter: Sendable {
-        /// Nil for a struct or dictionary whose members are the parameters.
-        let name: String?
-        let value: any Encodable & Sendable
-        var arrays: ArrayStyle?
-        /// Whether the name is a property's, for the key style to convert.
-        var followsKeyStyle: Bool = false
-    }
-
-    package var method: HTTPMethod
-    package var target: Target
-    package var name: String?
-    var pathValues: [Parameter] = []
-    var query: [Parameter] = []
-    /// A page's number or cursor, which replaces any parameter of its name.
-    var queryOverride: FormItem?
-    var headers: [Parameter] = []
-    package var body: [BodyArgument] = []
-    var bodyFormat: BodyFormat?
-    var responseFormat: BodyFormat?
-    var options: CallOptions = CallOptions()
-    var adjustments: [@Sendable (inout Client.Configuration) -> Void] = []
-    /// A mistake in the declaration. The call throws it, since making an endpoint cannot.
-    var failure: (any Error)?
-
-    package init(method: HTTPMethod, target: Target) {
-        self.method = method
-        self.target = target
-    }
-
-    package var label: EndpointLabel {
-        EndpointLabel(method: method, target: target, givenName: name)
+    package consuming func changing(_ change: (inout Blueprint) -> Void) -> Endpoint {
+        change(&blueprint)
+        return self
     }
 }

@@ -25,6 +25,10 @@ struct RequestBuilder {
     }
 
     private func addBody(to request: inout HTTPRequest) throws {
+        guard !blueprint.body.isEmpty || request.method.expectsBody else {
+            request.headers["Content-Type"] = nil
+            return
+        }
         var context: SerializerContext = context
         context.format = blueprint.bodyFormat
         context.options = request.options
@@ -32,9 +36,7 @@ struct RequestBuilder {
         for index: Int in arguments.indices where arguments[index].followsKeyStyle {
             arguments[index].name = arguments[index].name.map(context.keys.wireName(for:))
         }
-        if !arguments.isEmpty || request.method.expectsBody {
-            context.defaults = try defaults(plan.configuration.defaults.body, for: request.origin)
-        }
+        context.defaults = try defaults(plan.configuration.defaults.body, for: request.origin)
         if arguments.isEmpty {
             guard let defaults: any Encodable & Sendable = context.defaults.take() else {
                 request.headers["Content-Type"] = nil
@@ -81,7 +83,9 @@ struct RequestBuilder {
         let (path, query): (ArraySlice<UInt8>, ArraySlice<UInt8>?) = try PathTemplate.expand(
             template, values: blueprint.pathValues.map(pathValue))
 
-        var text: [UInt8] = base.beforeQuery
+        var text: [UInt8] = []
+        text.reserveCapacity(base.beforeQuery.count + path.count + 64)
+        text += base.beforeQuery
         if !path.isEmpty {
             while text.last == UInt8(ascii: "/") { text.removeLast() }
             text.append(UInt8(ascii: "/"))
@@ -101,7 +105,11 @@ struct RequestBuilder {
         }
         if !queries.isEmpty {
             text.append(UInt8(ascii: "?"))
-            text += queries.filter { !$0.isEmpty }.joined(separator: "&".utf8)
+            let start: Int = text.count
+            for query: ArraySlice<UInt8> in queries where !query.isEmpty {
+                if text.count > start { text.append(UInt8(ascii: "&")) }
+                text += query
+            }
         }
         guard let url: URL = URL(string: String(decoding: text, as: UTF8.self)) else {
             throw ClientError(.invalidRequest, "the base URL and the path do not make a URL")
@@ -112,11 +120,14 @@ struct RequestBuilder {
     private func queryItems(for origin: Origin, beside written: [ArraySlice<UInt8>]) throws
         -> [FormItem]
     {
-        let items: [FormItem] = try blueprint.query.flatMap { parameter in
+        var items: [FormItem] = []
+        for parameter: Blueprint.Parameter in blueprint.query {
             let name: String? =
                 parameter.followsKeyStyle
                 ? parameter.name.map(context.keys.wireName(for:)) : parameter.name
-            return try context.items(of: parameter.value, named: name, arrays: parameter.arrays)
+            let more: [FormItem] = try context.items(
+                of: parameter.value, named: name, arrays: parameter.arrays)
+            if items.isEmpty { items = more } else { items += more }
         }
         guard case .template = blueprint.target,
             let defaults: any Encodable = try defaults(
@@ -137,19 +148,5 @@ struct RequestBuilder {
             throw ClientError(.invalidRequest, "the value for {\(name)} is a list, not one value")
         }
         return (name, texts.first)
-    }
-}
-
-/// A base URL, taken apart once so that each call only appends to it.
-struct BaseAddress: Sendable {
-    let origin: Origin
-    let beforeQuery: [UInt8]
-    let query: ArraySlice<UInt8>?
-
-    init(_ url: URL) throws(ClientError) {
-        origin = try Origin(checking: url)
-        let (start, query): (String, String?) = url.absoluteString.cut(at: "#").before.cut(at: "?")
-        beforeQuery = Array(start.utf8)
-        self.query = query.map { Array($0.utf8)[...] }
     }
 }

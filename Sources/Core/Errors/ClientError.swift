@@ -13,8 +13,8 @@ public struct ClientError: Error {
     public package(set) var mayHaveBeenSent: Bool
     /// Which limit ran out, when ``kind`` is `timeout`.
     public package(set) var timeout: TimeoutPhase?
-    /// The name of the endpoint.
-    public internal(set) var endpoint: String?
+    /// The endpoint that failed.
+    public internal(set) var endpoint: EndpointLabel?
     /// The request as the call began it, without its body. It is nil if none could be built.
     public internal(set) var request: HTTPRequest?
     /// How many times the request was tried. Following a redirect is not another try.
@@ -27,15 +27,15 @@ public struct ClientError: Error {
     public internal(set) var body: Data?
     /// Whether ``body`` is only the start of what the server sent or meant to send.
     public internal(set) var isBodyTruncated: Bool = false
-    /// The wait that the reply's `Retry-After` asks for.
-    public internal(set) var retryAfter: Duration?
+    /// The wait that the reply's `Retry-After` or load protection asks for. After a 403 or 429 that
+    /// reports a spent quota, it is the time until the reset.
+    public var retryAfter: Duration?
 
     /// The call that filled in the details above.
     var call: ObjectIdentifier?
     /// The whole reply, with its secrets, which is dropped before the caller sees the error.
     var response: HTTPResponse?
-    var serializers: SerializerRegistry = SerializerRegistry()
-    var context: SerializerContext = SerializerContext()
+    var decoding: CopyOnWrite<(serializers: SerializerRegistry, context: SerializerContext)>?
 
     /// Makes an error for a transport, serializer or interceptor to throw. The client adds the
     /// endpoint, the request and the number of attempts.
@@ -71,6 +71,8 @@ public struct ClientError: Error {
                 .decoding, "only the first \(body.count) bytes of the reply were kept")
         }
         let head: HTTPResponse.Head = HTTPResponse.Head(status: status, headers: headers ?? [:])
+        let (serializers, context): (SerializerRegistry, SerializerContext) =
+            decoding?.value ?? (SerializerRegistry(), SerializerContext())
         return try serializers.decode(type, from: body, head: head, context: context)
     }
 

@@ -9,13 +9,19 @@ struct AttemptInterceptor: Interceptor {
         }
         do {
             var response: HTTPResponse = try await next(request)
-            try await response.settle(for: request, by: next.configuration)
+            try await response.settle(for: request, by: next.call.plan)
             return response
-        } catch var error as ClientError {
+        } catch {
             // An interceptor may throw, after the request has gone, an error that says it has not.
-            if next.call.progress.withLock({ $0.sends > sends }) { error.mayHaveBeenSent = true }
-            throw error
+            throw next.call.progress.withLock { $0.sends > sends } ? Self.markSent(error) : error
         }
+    }
+
+    @inline(never)
+    private static func markSent(_ error: any Error) -> any Error {
+        guard var known: ClientError = error as? ClientError else { return error }
+        known.mayHaveBeenSent = true
+        return known
     }
 }
 
@@ -30,22 +36,22 @@ extension HTTPResponse {
     private static let errorBodyTime: Duration = .seconds(10)
 
     /// Reads as much of the body as the call keeps in memory.
-    mutating func settle(for request: HTTPRequest, by configuration: Client.Configuration)
+    mutating func settle(for request: HTTPRequest, by plan: CallPlan)
         async throws
     {
-        if configuration.rejects(status) {
-            try await keepStart(by: configuration)
+        if plan.configuration.rejects(status) {
+            try await keepStart(by: plan)
         } else if !request.streamsResponse {
-            try await buffer(upTo: configuration.limits.responseBytes)
+            try await buffer(upTo: plan.configuration.limits.responseBytes)
         }
     }
 
     /// Reads what it can of a failed reply. The status matters more than a fault in its body.
-    mutating func keepStart(by configuration: Client.Configuration) async throws {
+    mutating func keepStart(by plan: CallPlan) async throws {
         if body.bufferedStart != nil { return }
         let interrupter: Interrupter = Interrupter()
         let kept: HTTPBody? = try? await interrupter.run { [body] in
-            let callOff: @Sendable () -> Void = configuration.clock.schedule(
+            let callOff: @Sendable () -> Void = plan.configuration.clock.schedule(
                 after: Self.errorBodyTime
             ) {
                 interrupter.interrupt(
@@ -54,7 +60,7 @@ extension HTTPResponse {
             defer { callOff() }
             var start: Data = Data()
             do {
-                try await body.read(into: &start, upTo: configuration.limits.errorBodyBytes)
+                try await body.read(into: &start, upTo: plan.configuration.limits.errorBodyBytes)
                 return HTTPBody(start)
             } catch {
                 return .partial(start, error: interrupter.reason ?? error)

@@ -7,7 +7,7 @@ public struct BuiltInInterceptors: Sendable {
     /// Runs once a call, outside your interceptors.
     public var validation: (any Interceptor)? = ValidationInterceptor()
     /// Runs inside your interceptors.
-    public var redirect: (any Interceptor)? = RedirectInterceptor()
+    public var redirects: (any Interceptor)? = RedirectInterceptor()
     /// Runs once for each redirect.
     public var retry: (any Interceptor)? = RetryInterceptor()
     /// Runs once for each attempt.
@@ -21,7 +21,7 @@ public struct BuiltInInterceptors: Sendable {
     /// Runs for each request that goes to the network.
     public var gzip: (any Interceptor)? = GzipInterceptor()
     /// Runs inside gzip.
-    public var rateLimit: (any Interceptor)? = RateLimitInterceptor()
+    public var rateLimiter: (any Interceptor)? = RateLimitInterceptor()
     /// Runs last, outside your network interceptors.
     public var circuitBreaker: (any Interceptor)? = CircuitBreakerInterceptor()
 
@@ -33,10 +33,13 @@ extension Client.Configuration {
     /// The interceptors of a call, outermost first, without built-ins that have nothing to do.
     var chain: [any Interceptor] {
         let perCall: [(any Interceptor)?] = [
-            builtIns.deadline, builtIns.logging, builtIns.validation,
+            builtIns.deadline,
+            logging.level == .off && builtIns.logging is LoggingInterceptor
+                ? nil : builtIns.logging,
+            builtIns.validation,
         ]
         let perAttempt: [(any Interceptor)?] = [
-            builtIns.redirect, cache == nil ? nil : StaleIfErrorInterceptor(), builtIns.retry,
+            builtIns.redirects, cache == nil ? nil : StaleIfErrorInterceptor(), builtIns.retry,
             AttemptInterceptor(),
             authentication == nil && builtIns.authentication is AuthenticationInterceptor
                 ? nil : builtIns.authentication,
@@ -44,8 +47,8 @@ extension Client.Configuration {
             cache == nil && cachePolicy != .cacheOnly && builtIns.cache is CacheInterceptor
                 ? nil : builtIns.cache,
             builtIns.sharing, builtIns.gzip,
-            rateLimiter == nil && builtIns.rateLimit is RateLimitInterceptor
-                ? nil : builtIns.rateLimit,
+            rateLimiter == nil && builtIns.rateLimiter is RateLimitInterceptor
+                ? nil : builtIns.rateLimiter,
             circuitBreaker == nil && builtIns.circuitBreaker is CircuitBreakerInterceptor
                 ? nil : builtIns.circuitBreaker,
         ]

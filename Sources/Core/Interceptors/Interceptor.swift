@@ -36,45 +36,6 @@ public struct Next: Sendable {
         return try await call.plan.chain[position].intercept(
             request, next: Next(call: call, position: position + 1, seesDeadline: seesDeadline))
     }
-
-    /// Checks the request here, so that no interceptor can hand any transport a bad one.
-    private func transmit(_ request: HTTPRequest) async throws -> HTTPResponse {
-        try Task.checkCancellation()
-        try request.checkedOrigin()
-        // Transports do not open a body that says it is empty.
-        if request.body.length == 0, request.body.data == nil {
-            _ = try await request.body.collect(upTo: 0)
-        }
-        var request: HTTPRequest = request
-        if let handler: TransferProgress.Handler = request.options[UploadProgressKey.self],
-            request.body.length != 0,
-            !(call.plan.transport is any UploadReportingTransport)
-        {
-            request.body = try request.body.reporting(to: handler)
-        }
-        var mayHaveBeenSent: Bool = true
-        defer {
-            if mayHaveBeenSent { call.progress.withLock { $0.sends += 1 } }
-        }
-        do {
-            call.emit(.sent) { event, secrets in event.request = secrets.redact(request) }
-            let response: HTTPResponse = try await call.plan.transport.send(
-                request, settings: transportSettings(for: request))
-            call.progress.withLock { $0.timings = response.timings }
-            call.emit(.received) { event, secrets in
-                event.head = HTTPResponse.Head(
-                    status: response.status, headers: secrets.redact(response.headers))
-            }
-            return response
-        } catch let error as ClientError {
-            mayHaveBeenSent = error.mayHaveBeenSent
-            throw error
-        } catch let error where !(error is CancellationError) {
-            throw ClientError(
-                .transport, "the transport failed: \(ClientError.describe(error))", cause: error,
-                mayHaveBeenSent: true)
-        }
-    }
 }
 
 /// An interceptor made from a closure.

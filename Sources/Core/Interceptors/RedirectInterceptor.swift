@@ -1,7 +1,7 @@
 import Foundation
 
 /// Which redirects are followed (RFC 9110 section 15.4).
-public struct RedirectPolicy: Hashable, Sendable {
+public struct RedirectPolicy: Sendable {
     /// How many redirects one call follows. With 0, a redirect is a reply like any other.
     public var maxHops: Int
     /// Whether a redirect may lead from https to http.
@@ -17,9 +17,10 @@ public struct RedirectPolicy: Hashable, Sendable {
     public static let never: RedirectPolicy = RedirectPolicy(maxHops: 0)
 
     /// The request that follows from `response`, or nil if that is the final reply.
+    @inline(never)
     func follow(
         _ response: HTTPResponse, of request: HTTPRequest, hops: Int, secrets: SecretNames
-    ) throws(ClientError) -> HTTPRequest? {
+    ) throws -> HTTPRequest? {
         let code: Int = response.status.code
         guard (301...303).contains(code) || code == 307 || code == 308, maxHops > 0,
             let location: String = response.headers.values(for: "Location").first
@@ -79,7 +80,7 @@ public struct RedirectInterceptor: Interceptor {
 
     public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
         var request: HTTPRequest = request
-        var hops: [Redirect] = []
+        var hops: [HTTPResponse.Redirect] = []
         while true {
             var response: HTTPResponse = try await next(request)
             guard
@@ -91,7 +92,8 @@ public struct RedirectInterceptor: Interceptor {
             }
             response.body.close()
             hops.append(
-                Redirect(status: response.status, source: request.url, target: following.url))
+                HTTPResponse.Redirect(
+                    status: response.status, source: request.url, target: following.url))
             next.call.progress.withLock { $0.redirects += 1 }
             request = following
         }

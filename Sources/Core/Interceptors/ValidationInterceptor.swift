@@ -1,7 +1,7 @@
 import Foundation
 
 /// Which replies count as success. The checks run in the order of these properties.
-public struct Validation: Sendable {
+public struct ValidationPolicy: Sendable {
     /// Throws to fail a reply by its status and headers.
     public typealias HeadCheck = @Sendable (HTTPResponse.Head) throws -> Void
     /// Throws to fail a reply by its bytes.
@@ -24,30 +24,45 @@ public struct Validation: Sendable {
     public func accepts(_ status: HTTPStatus) -> Bool { statuses.contains(status.code) }
 }
 
-/// Turns a reply that fails the call's ``Validation`` into an error.
+/// Turns a reply that fails the call's ``ValidationPolicy`` into an error.
 public struct ValidationInterceptor: Interceptor {
     /// Makes the interceptor.
     public init() {}
 
     public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
         var response: HTTPResponse = try await next(request)
-        let rules: Validation = next.configuration.validation
-        guard rules.accepts(response.status) else {
-            try await response.keepStart(by: next.configuration)
-            let wait: Duration? = response.headers.retryAfter(now: next.configuration.clock.date)
-            throw ClientError(
-                .status,
-                "the server answered \(response.status)"
-                    + (wait.map { " and asks to retry after \($0.readable)" } ?? ""),
-                response: response)
+        guard next.configuration.validation.accepts(response.status) else {
+            try await response.keepStart(by: next.call.plan)
+            throw Self.rejection(of: response, now: next.configuration.clock.date)
         }
-        let checksBody: Bool = !rules.bodyChecks.isEmpty && !request.streamsResponse
+        let checksBody: Bool =
+            !next.configuration.validation.bodyChecks.isEmpty && !request.streamsResponse
         if checksBody { try await response.buffer(upTo: next.configuration.limits.responseBytes) }
+        try Self.check(response, by: next.configuration.validation, checksBody: checksBody)
+        return response
+    }
+
+    @inline(never)
+    private static func rejection(of response: HTTPResponse, now: Date) -> any Error {
+        let wait: Duration? = response.headers.retryAfter(now: now)
+        return ClientError(
+            .status,
+            "the server answered \(response.status)"
+                + (wait.map { " and asks to retry after \($0.readable)" } ?? ""),
+            response: response)
+    }
+
+    @inline(never)
+    private static func check(
+        _ response: HTTPResponse, by rules: ValidationPolicy, checksBody: Bool
+    )
+        throws
+    {
         do {
             try Self.checkMediaType(of: response, against: rules.mediaTypes)
-            for check: Validation.HeadCheck in rules.headChecks { try check(response.head) }
+            for check: ValidationPolicy.HeadCheck in rules.headChecks { try check(response.head) }
             if checksBody, let data: Data = response.body.data {
-                for check: Validation.BodyCheck in rules.bodyChecks {
+                for check: ValidationPolicy.BodyCheck in rules.bodyChecks {
                     try check(response.head, data)
                 }
             }
@@ -57,7 +72,6 @@ public struct ValidationInterceptor: Interceptor {
                 .validation, "the reply failed a check: \(ClientError.describe(error))",
                 response: response, cause: error)
         }
-        return response
     }
 
     private static func checkMediaType(

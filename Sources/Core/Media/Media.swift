@@ -55,7 +55,7 @@ public struct MediaItem: Hashable, Sendable {
 }
 
 /// A loaded item.
-public struct Media: Hashable, Sendable {
+public struct LoadedMedia: Hashable, Sendable {
     /// Its kind, which is `thumbnail` for one that stands in for the full item.
     public let kind: MediaKind
     /// The bytes, unless it is a video.

@@ -2,12 +2,12 @@ import Foundation
 
 /// Large items as plain files that a player can open. The least recently used go first.
 final class MediaFolder: Sendable {
-    let byteLimit: Int
+    let maxBytes: Int
     private let url: URL
     private let isTemporary: Bool
 
-    init(_ url: URL?, byteLimit: Int) {
-        self.byteLimit = byteLimit
+    init(_ url: URL?, maxBytes: Int) {
+        self.maxBytes = maxBytes
         isTemporary = url == nil
         self.url =
             url
@@ -52,7 +52,7 @@ final class MediaFolder: Sendable {
         }
         var total: Int64 = files.reduce(0) { $0 + $1.size }
         for file in files.sorted(by: { $0.used < $1.used })
-        where total > byteLimit && !kept.contains(file.name.cut(at: ".").before) {
+        where total > maxBytes && !kept.contains(file.name.cut(at: ".").before) {
             unlink(url.appendingPathComponent(file.name).path)
             total -= file.size
         }

@@ -6,7 +6,7 @@ import Foundation
 /// credentials go only to its own origin.
 public final class MediaLoader: Sendable {
     private struct Flight {
-        let task: SharedTask<Media> = SharedTask()
+        let task: SharedTask<LoadedMedia> = SharedTask()
         var askers: Int = 0
     }
 
@@ -23,14 +23,14 @@ public final class MediaLoader: Sendable {
     public init(client: Client, directory: URL? = nil, limits: [MediaKind: MediaLimits] = [:]) {
         func store(_ kind: MediaKind, memory: Int, disk: Int) -> any CacheStore {
             let front: MemoryCacheStore = MemoryCacheStore(
-                byteLimit: limits[kind]?.memoryBytes ?? memory)
+                maxBytes: limits[kind]?.memoryBytes ?? memory)
             guard let folder: URL = directory?.appendingPathComponent(kind.name) else {
                 return front
             }
             return TieredCacheStore(
                 memory: front,
                 backing: DiskCacheStore(
-                    directory: folder, byteLimit: limits[kind]?.diskBytes ?? disk))
+                    directory: folder, maxBytes: limits[kind]?.diskBytes ?? disk))
         }
         self.client = client
         stores = [
@@ -39,12 +39,12 @@ public final class MediaLoader: Sendable {
         ]
         videos = MediaFolder(
             directory?.appendingPathComponent("video/errand-media-1"),
-            byteLimit: limits[.video]?.diskBytes ?? 1 << 30)
+            maxBytes: limits[.video]?.diskBytes ?? 1 << 30)
     }
 
     /// The item, from the cache or the network. Callers who ask at once share one request, which ends
     /// when the last of them is cancelled.
-    @concurrent public func load(_ item: MediaItem) async throws -> Media {
+    @concurrent public func load(_ item: MediaItem) async throws -> LoadedMedia {
         try Task.checkCancellation()
         let key: String = key(for: item)
         let flight: Flight = flights.withLock { flights in
@@ -54,7 +54,7 @@ public final class MediaLoader: Sendable {
         defer { leave(flight, key) }
         if flight.askers == 1 {
             flight.task.start { [self] in
-                if let media: Media = await cached(item, key) { return media }
+                if let media: LoadedMedia = await cached(item, key) { return media }
                 return try await fetch(item, key)
             }
         }
@@ -62,17 +62,17 @@ public final class MediaLoader: Sendable {
     }
 
     /// The item if it is cached. This never uses the network.
-    @concurrent public func cached(_ item: MediaItem) async -> Media? {
+    @concurrent public func cached(_ item: MediaItem) async -> LoadedMedia? {
         await cached(item, key(for: item))
     }
 
     /// The item's cached thumbnail, if the item itself has to be fetched, and then the item.
-    public func versions(of item: MediaItem) -> AsyncThrowingStream<Media, any Error> {
+    public func versions(of item: MediaItem) -> AsyncThrowingStream<LoadedMedia, any Error> {
         AsyncThrowingStream { stream in
             let task: Task<Void, Never> = Task {
                 do {
                     if let standIn: MediaItem = item.standIn, await cached(item) == nil,
-                        let thumbnail: Media = await cached(standIn)
+                        let thumbnail: LoadedMedia = await cached(standIn)
                     {
                         stream.yield(thumbnail)
                     }
@@ -119,15 +119,17 @@ public final class MediaLoader: Sendable {
         return Hashes.fingerprint(parts)
     }
 
-    private func cached(_ item: MediaItem, _ key: String) async -> Media? {
+    private func cached(_ item: MediaItem, _ key: String) async -> LoadedMedia? {
         if let store: any CacheStore = stores[item.kind] {
-            return await store.data(for: key).map { Media(kind: item.kind, data: $0, file: nil) }
+            return await store.data(for: key).map {
+                LoadedMedia(kind: item.kind, data: $0, file: nil)
+            }
         }
         let file: URL = videos.place(for: key, like: item.url)
-        return videos.use(file) ? Media(kind: item.kind, data: nil, file: file) : nil
+        return videos.use(file) ? LoadedMedia(kind: item.kind, data: nil, file: file) : nil
     }
 
-    private func fetch(_ item: MediaItem, _ key: String) async throws -> Media {
+    private func fetch(_ item: MediaItem, _ key: String) async throws -> LoadedMedia {
         let endpoint: Endpoint<Data> = Endpoint(.get, url: item.url).configured { $0.cache = nil }
             .validatingHead { head in
                 // A captive portal answers every URL with its login page.
@@ -144,20 +146,20 @@ public final class MediaLoader: Sendable {
         {
             await store.store(response.value, for: key)
         }
-        return Media(kind: item.kind, data: response.value, file: nil)
+        return LoadedMedia(kind: item.kind, data: response.value, file: nil)
     }
 
     private func download(_ endpoint: Endpoint<Data>, _ item: MediaItem, _ key: String) async throws
-        -> Media
+        -> LoadedMedia
     {
         let file: URL = videos.place(for: key, like: item.url)
         videos.prepare()
         defer { videos.trim(keeping: flights.withLock { Set($0.keys) }) }
-        let limit: Int64 = Int64(videos.byteLimit)
+        let limit: Int64 = Int64(videos.maxBytes)
         try await client.download(
             endpoint.configured {
                 ($0.limits.downloadBytes, $0.validation.statuses) = (limit, [200, 206])
             }, to: file)
-        return Media(kind: item.kind, data: nil, file: file)
+        return LoadedMedia(kind: item.kind, data: nil, file: file)
     }
 }

@@ -16,13 +16,14 @@ public final class MediaSlot {
     /// and then the item or its failure.
     public func show(
         _ item: MediaItem, from loader: MediaLoader,
-        deliver: @escaping @MainActor (Result<Media, any Error>) -> Void
+        deliver: @escaping @MainActor (Result<LoadedMedia, any Error>) -> Void
     ) {
         clear()
         // Cancelling, checking and delivering all happen on the main actor, so nothing slips between.
         task = Task {
             do {
-                for try await media: Media in loader.versions(of: item) where !Task.isCancelled {
+                for try await media: LoadedMedia in loader.versions(of: item)
+                where !Task.isCancelled {
                     deliver(.success(media))
                 }
             } catch {

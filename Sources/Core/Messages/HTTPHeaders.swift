@@ -85,7 +85,9 @@ public struct HTTPHeaders: Hashable, Sendable {
 
     /// The elements of a comma-separated field that has no quoted strings, in lower case.
     package func tokens(in name: String) -> [String] {
-        self[name]?.pieces(separatedBy: ",").map { $0.trimmed.lowercased() }.filter { !$0.isEmpty }
+        self[name]?.pieces(separatedBy: ",").map { $0.trimmed.asciiLowercased }.filter {
+            !$0.isEmpty
+        }
             ?? []
     }
 }

@@ -2,24 +2,59 @@ import Foundation
 
 /// A request on its way through the interceptors to the transport.
 public struct HTTPRequest: Sendable {
+    private struct Fields {
+        var method: HTTPMethod
+        var url: URL
+        var origin: Origin?
+        var headers: HTTPHeaders
+        var body: HTTPBody = .empty
+        var streamsResponse: Bool = false
+        var endpoint: EndpointLabel?
+        var options: CallOptions = CallOptions()
+    }
+
+    private var stored: CopyOnWrite<Fields>
+
     /// The method.
-    public var method: HTTPMethod
+    public var method: HTTPMethod {
+        get { stored.value.method }
+        set { stored.value.method = newValue }
+    }
     /// The URL, which is sent as it is written, without its fragment.
     public var url: URL {
-        didSet { origin = Origin(url) }
+        get { stored.value.url }
+        set {
+            stored.value.url = newValue
+            stored.value.origin = Origin(newValue)
+        }
     }
     /// The headers. `Content-Length` and `Transfer-Encoding` come from the body.
-    public var headers: HTTPHeaders
+    public var headers: HTTPHeaders {
+        get { stored.value.headers }
+        _modify { yield &stored.value.headers }
+    }
     /// The body.
-    public var body: HTTPBody
+    public var body: HTTPBody {
+        get { stored.value.body }
+        set { stored.value.body = newValue }
+    }
     /// Whether the caller reads the reply as it arrives, and not as one buffer.
-    public var streamsResponse: Bool = false
+    public var streamsResponse: Bool {
+        get { stored.value.streamsResponse }
+        set { stored.value.streamsResponse = newValue }
+    }
     /// The endpoint that the request was made from.
-    public var endpoint: EndpointLabel?
+    public var endpoint: EndpointLabel? {
+        get { stored.value.endpoint }
+        set { stored.value.endpoint = newValue }
+    }
     /// The typed options of the endpoint, over those of the client.
-    public var options: CallOptions = CallOptions()
+    public var options: CallOptions {
+        get { stored.value.options }
+        _modify { yield &stored.value.options }
+    }
     /// The origin of ``url``, or nil if that URL cannot be contacted.
-    public private(set) var origin: Origin?
+    public var origin: Origin? { stored.value.origin }
 
     /// Makes a request.
     public init(
@@ -30,11 +65,7 @@ public struct HTTPRequest: Sendable {
     }
 
     init(_ method: HTTPMethod, url: URL, origin: Origin?, headers: HTTPHeaders) {
-        self.method = method
-        self.url = url
-        self.origin = origin
-        self.headers = headers
-        body = .empty
+        stored = CopyOnWrite(Fields(method: method, url: url, origin: origin, headers: headers))
     }
 
     /// Throws unless the request can be put on the wire as it stands.
@@ -77,7 +108,7 @@ extension HTTPHeaders.Field {
             let shown: String = name.cut(at: ":").before.quoted
             throw ClientError(.invalidRequest, "\(shown) is not a valid header name")
         }
-        guard !value.utf8.contains(where: { $0 == 0 || $0 == 0x0A || $0 == 0x0D }) else {
+        guard value.allBytes(satisfy: { $0 != 0 && $0 != 0x0A && $0 != 0x0D }) else {
             throw ClientError(.invalidRequest, "the header \(name) holds a CR, LF or NUL")
         }
     }

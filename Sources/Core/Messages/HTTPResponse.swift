@@ -16,61 +16,83 @@ public struct HTTPResponse: Sendable {
         }
     }
 
+    private struct Fields {
+        var status: HTTPStatus
+        var headers: HTTPHeaders
+        var cacheStatus: CacheStatus?
+        var body: HTTPBody
+        var version: HTTPVersion?
+        var timings: Timings = Timings()
+        var redirects: [HTTPResponse.Redirect] = []
+    }
+
+    private var stored: CopyOnWrite<Fields>
+
     /// The status.
-    public var status: HTTPStatus
+    public var status: HTTPStatus {
+        get { stored.value.status }
+        set { stored.value.status = newValue }
+    }
     /// The headers.
-    public var headers: HTTPHeaders
+    public var headers: HTTPHeaders {
+        get { stored.value.headers }
+        _modify { yield &stored.value.headers }
+    }
     /// What the cache did, or nil if the call has none.
-    public var cacheStatus: CacheStatus?
+    public var cacheStatus: CacheStatus? {
+        get { stored.value.cacheStatus }
+        set { stored.value.cacheStatus = newValue }
+    }
     /// The body. An interceptor that discards a response closes it.
-    public var body: HTTPBody
+    public var body: HTTPBody {
+        get { stored.value.body }
+        set { stored.value.body = newValue }
+    }
     /// The protocol that carried the reply, if the transport knows it.
-    public var version: HTTPVersion?
+    public var version: HTTPVersion? {
+        get { stored.value.version }
+        set { stored.value.version = newValue }
+    }
     /// The steps of the exchange, as far as the transport measured them.
-    public var timings: Timings = Timings()
+    public var timings: Timings {
+        get { stored.value.timings }
+        set { stored.value.timings = newValue }
+    }
     /// The redirects that led here, in order.
-    public var redirects: [Redirect] = []
+    public var redirects: [HTTPResponse.Redirect] {
+        get { stored.value.redirects }
+        set { stored.value.redirects = newValue }
+    }
 
     /// Makes a response.
     public init(status: HTTPStatus, headers: HTTPHeaders = [:], body: HTTPBody = .empty) {
-        self.status = status
-        self.headers = headers
-        self.body = body
+        stored = CopyOnWrite(Fields(status: status, headers: headers, body: body))
     }
 
     /// The status and headers.
     public var head: Head { Head(status: status, headers: headers) }
 }
 
-/// A version of HTTP.
-public struct HTTPVersion: Hashable, Sendable, CustomStringConvertible {
-    /// The version as a status line spells it, such as `HTTP/1.1`.
-    public let description: String
-
-    /// Makes a version from its spelling in a status line.
-    public init(_ description: String) {
-        self.description = description
-    }
-
-    /// `HTTP/1.1`
-    public static let http1: HTTPVersion = HTTPVersion("HTTP/1.1")
-    /// `HTTP/2`
-    public static let http2: HTTPVersion = HTTPVersion("HTTP/2")
+extension HTTPResponse: CustomStringConvertible {
+    /// The status and the size of the body.
+    public var description: String { "\(status), \(body)" }
 }
 
-/// One redirect that a call followed.
-public struct Redirect: Hashable, Sendable {
-    /// The status that asked for it.
-    public let status: HTTPStatus
-    /// The URL that answered with it.
-    public let source: URL
-    /// The URL that it led to.
-    public let target: URL
+extension HTTPResponse {
+    /// One redirect that a call followed.
+    public struct Redirect: Hashable, Sendable {
+        /// The status that asked for it.
+        public let status: HTTPStatus
+        /// The URL that answered with it.
+        public let source: URL
+        /// The URL that it led to.
+        public let target: URL
 
-    /// Records a redirect.
-    public init(status: HTTPStatus, source: URL, target: URL) {
-        self.status = status
-        self.source = source
-        self.target = target
+        /// Records a redirect.
+        public init(status: HTTPStatus, source: URL, target: URL) {
+            self.status = status
+            self.source = source
+            self.target = target
+        }
     }
 }

@@ -5,7 +5,7 @@ extension HTTPHeaders {
         values(for: name).flatMap(Self.elements).compactMap { (element: String) in
             let (name, value): (String, String?) = element.cut(at: "=")
             if name.trimmed.isEmpty { return nil }
-            return (name.trimmed.lowercased(), value.map { Self.unquoted($0.trimmed) })
+            return (name.trimmed.asciiLowercased, value.map { Self.unquoted($0.trimmed) })
         }
     }
 

@@ -8,6 +8,15 @@ extension Origin {
         return String(name.hasSuffix(".") ? name.dropLast() : name)
     }
 
+    /// Whether the host is this machine, by its name or its address.
+    var isLoopback: Bool {
+        let host: String = bareHost
+        guard let address: [UInt8] = host.addressBytes else {
+            return host == "localhost" || host.hasSuffix(".localhost")
+        }
+        return address.count == 4 ? address[0] == 127 : address == "::1".addressBytes
+    }
+
     /// The ``bareHost`` of a name that a user wrote, which may be international. Nil if the text is
     /// more than a host.
     static func bareHost(of name: String) -> String? {

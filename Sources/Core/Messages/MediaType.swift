@@ -7,13 +7,19 @@ public struct MediaType: Hashable, Sendable {
     /// Reads a header value. It fails unless the text starts with `type/subtype`.
     public init?(parsing text: String) {
         self.init(lenient: text)
-        let (type, subtype): (String, String?) = essence.cut(at: "/")
-        guard type.isToken, subtype?.isToken == true else { return nil }
+        var slashes: Int = 0
+        let hasOnlyTokens: Bool = essence.allBytes { byte in
+            if byte == UInt8(ascii: "/") { slashes += 1 }
+            return byte == UInt8(ascii: "/") || byte.isTokenCharacter
+        }
+        guard hasOnlyTokens, slashes == 1, essence.utf8.first != UInt8(ascii: "/"),
+            essence.utf8.last != UInt8(ascii: "/")
+        else { return nil }
     }
 
     private init(lenient text: String) {
         let (start, rest): (String, String?) = text.cut(at: ";")
-        essence = start.trimmed.lowercased()
+        essence = start.trimmed.asciiLowercased
         if let rest { parameters = Self.parameters(in: Array(rest.utf8)[...]) }
     }
 
@@ -22,7 +28,9 @@ public struct MediaType: Hashable, Sendable {
         get { parameters.first { $0.name.equalsIgnoringCase(name) }?.value }
         set {
             parameters.removeAll { $0.name.equalsIgnoringCase(name) }
-            if let newValue { parameters.append(.init(name: name.lowercased(), value: newValue)) }
+            if let newValue {
+                parameters.append(.init(name: name.asciiLowercased, value: newValue))
+            }
         }
     }
 
@@ -70,7 +78,7 @@ public struct MediaType: Hashable, Sendable {
             rest = rest.drop { $0 != UInt8(ascii: ";") }.dropFirst()
             result.append(
                 HTTPHeaders.Field(
-                    name: String(decoding: name.trimmingBlanks, as: UTF8.self).lowercased(),
+                    name: String(decoding: name.trimmingBlanks, as: UTF8.self).asciiLowercased,
                     value: String(decoding: value, as: UTF8.self)))
         }
         return result

@@ -54,23 +54,6 @@ public struct CallEvent: Sendable {
     public var isFinal: Bool { kind == .succeeded || kind == .failed || kind == .cancelled }
 }
 
-/// Where the time of a call went. A step that did not happen, or was not measured, is nil.
-public struct Timings: Hashable, Sendable {
-    /// Resolving the host.
-    public var dns: Duration?
-    /// Opening the TCP connection.
-    public var connect: Duration?
-    /// The TLS handshake.
-    public var tls: Duration?
-    /// From the start of the exchange, these steps included, to the start of the reply.
-    public var firstByte: Duration?
-    /// The whole call, with its queueing, redirects and retries.
-    public var total: Duration?
-
-    /// Makes timings with nothing measured.
-    public init() {}
-}
-
 /// The end of a call, as a result handler sees it.
 public struct CallOutcome {
     /// The call.
@@ -84,7 +67,7 @@ public struct CallOutcome {
 /// Code of yours that calls run.
 public struct CallHooks: Sendable {
     /// Each gets every event, in the call's own task, so it must be quick.
-    public var onEvent: [@Sendable (CallEvent) -> Void] = []
+    public var onCallEvent: [@Sendable (CallEvent) -> Void] = []
     /// Each gets the decoded result or the failure, off the main actor, before the caller does.
     public var onResult: [@Sendable (CallOutcome) async -> Void] = []
 
@@ -94,7 +77,7 @@ public struct CallHooks: Sendable {
 
 extension Endpoint {
     /// Adds a handler of the events of this endpoint's calls.
-    public func onEvent(_ handler: @escaping @Sendable (CallEvent) -> Void) -> Endpoint {
-        configured { $0.hooks.onEvent.append(handler) }
+    public func onCallEvent(_ handler: @escaping @Sendable (CallEvent) -> Void) -> Endpoint {
+        configured { $0.hooks.onCallEvent.append(handler) }
     }
 }

@@ -1,17 +1,23 @@
 import Foundation
 
 /// One page of a ``PageSequence``.
-public struct Page<Output> {
+public struct ResponsePage<Output> {
     /// The page and its reply.
     public let response: Response<Output>
     /// Where the page after it is, or nil if this is the last.
     public let next: PagePosition?
 
+    /// Makes a page by hand, as a test may need to.
+    public init(response: Response<Output>, next: PagePosition? = nil) {
+        self.response = response
+        self.next = next
+    }
+
     /// The decoded page.
     public var value: Output { response.value }
 }
 
-extension Page: Sendable where Output: Sendable {}
+extension ResponsePage: Sendable where Output: Sendable {}
 
 /// The pages of a list. Each is fetched only when it is asked for, and each iteration starts anew.
 public struct PageSequence<Output>: AsyncSequence, Sendable {
@@ -37,9 +43,9 @@ public struct PageSequence<Output>: AsyncSequence, Sendable {
         }
 
         /// Whether the last page has been delivered.
-        public var isFinished: Bool { (try? end?.get()) != nil }
+        package var isFinished: Bool { (try? end?.get()) != nil }
 
-        public nonisolated(nonsending) mutating func next() async throws -> Page<Output>? {
+        public nonisolated(nonsending) mutating func next() async throws -> ResponsePage<Output>? {
             if let end {
                 try end.get()
                 return nil
@@ -67,7 +73,7 @@ public struct PageSequence<Output>: AsyncSequence, Sendable {
                 throw pages.failure(ClientError.describe(error), cause: error)
             }
             if pages.paging.isCounted { previous = response.data }
-            return Page(response: response, next: token.map(PagePosition.init(token:)))
+            return ResponsePage(response: response, next: token.map(PagePosition.init(token:)))
         }
     }
 
@@ -109,7 +115,7 @@ public struct PageSequence<Output>: AsyncSequence, Sendable {
 
     fileprivate func failure(_ message: String, cause: (any Error)? = nil) -> ClientError {
         var error: ClientError = ClientError(.paging, message, cause: cause)
-        error.endpoint = endpoint.label.name
+        error.endpoint = endpoint.label.redacted
         return error
     }
 }
@@ -139,7 +145,7 @@ public struct ItemSequence<Output, Element>: AsyncSequence, Sendable {
         /// The items of the next page that has any, or none at the end.
         package nonisolated(nonsending) mutating func nextItems() async throws -> [Element] {
             for _ in 0..<Self.emptyPageLimit {
-                guard let page: Page<Output> = try await pages.next() else { return [] }
+                guard let page: ResponsePage<Output> = try await pages.next() else { return [] }
                 let found: [Element] = sequence.items(page.value)
                 if !found.isEmpty { return found }
             }

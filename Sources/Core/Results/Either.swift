@@ -13,6 +13,7 @@ public enum Either<Success, Failure> {
 
 extension Either: Sendable where Success: Sendable, Failure: Sendable {}
 extension Either: Equatable where Success: Equatable, Failure: Equatable {}
+extension Either: Hashable where Success: Hashable, Failure: Hashable {}
 
 extension Either: ReplyModel, ResultWrapper {
     static var shape: ResultShape {
@@ -22,9 +23,9 @@ extension Either: ReplyModel, ResultWrapper {
         return shape
     }
 
-    public static func make(from reply: Reply) throws -> Either {
-        if reply.isAccepted { return .response(try reply.result(Success.self)) }
-        var whole: Reply = reply
+    public static func make(from reply: BufferedReply) throws -> Either {
+        if reply.details.value.isAccepted { return .response(try reply.result(Success.self)) }
+        var whole: BufferedReply = reply
         whole.context.envelope = []
         return .errorResponse(try whole.result(Failure.self))
     }

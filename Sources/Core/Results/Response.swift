@@ -4,9 +4,9 @@ import Foundation
 public struct Response<Value> {
     /// The decoded result.
     public let value: Value
-    private let reply: Reply
+    private let reply: BufferedReply
 
-    init(_ value: Value, _ reply: Reply) {
+    init(_ value: Value, _ reply: BufferedReply) {
         self.value = value
         self.reply = reply
     }
@@ -24,11 +24,11 @@ public struct Response<Value> {
     /// The URL that answered, after any redirects.
     public var url: URL { redirects.last?.target ?? request.url }
     /// The redirects that were followed, in order.
-    public var redirects: [Redirect] { reply.response.redirects }
+    public var redirects: [HTTPResponse.Redirect] { reply.response.redirects }
     /// How many times the request was tried. Following a redirect is not another try.
-    public var attempts: Int { reply.attempts }
+    public var attempts: Int { reply.details.value.attempts }
     /// Where the time went.
-    public var timings: Timings { reply.timings }
+    public var timings: Timings { reply.details.value.timings }
     /// The protocol that carried the reply, if the transport knows it.
     public var version: HTTPVersion? { reply.response.version }
 }
@@ -38,7 +38,7 @@ extension Response: Sendable where Value: Sendable {}
 extension Response: ReplyModel, ResultWrapper {
     static var shape: ResultShape { ResultShape(Value.self) }
 
-    public static func make(from reply: Reply) throws -> Response {
+    public static func make(from reply: BufferedReply) throws -> Response {
         Response(try reply.result(Value.self), reply)
     }
 }
@@ -46,10 +46,12 @@ extension Response: ReplyModel, ResultWrapper {
 extension Response {
     /// Makes a response by hand, as a mock of an endpoint may need to.
     public init(_ value: Value, status: HTTPStatus = 200, headers: HTTPHeaders = [:]) {
-        let reply: Reply = Reply(
+        let reply: BufferedReply = BufferedReply(
             request: HTTPRequest(url: URL(fileURLWithPath: "/")),
-            response: HTTPResponse(status: status, headers: headers), isAccepted: true, attempts: 1,
-            timings: Timings(), serializers: SerializerRegistry(), context: SerializerContext())
+            response: HTTPResponse(status: status, headers: headers),
+            details: CopyOnWrite(
+                BufferedReply.Details(
+                    serializers: SerializerRegistry(), context: SerializerContext())))
         self.init(value, reply)
     }
 }

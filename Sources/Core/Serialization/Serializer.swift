@@ -45,7 +45,7 @@ public protocol InboundSerializer: Serializer {
     func canDecode(_ type: Any.Type) -> Bool
 
     /// Whether it wants a reply with this label, nil being none. By default it wants any.
-    func canDecode(_ type: Any.Type, labelled mediaType: MediaType?) -> Bool
+    func canDecode(_ type: Any.Type, mediaType: MediaType?) -> Bool
 
     /// Makes a value from a reply.
     func decode<Value>(
@@ -54,7 +54,7 @@ public protocol InboundSerializer: Serializer {
 }
 
 extension InboundSerializer {
-    public func canDecode(_ type: Any.Type, labelled mediaType: MediaType?) -> Bool { true }
+    public func canDecode(_ type: Any.Type, mediaType: MediaType?) -> Bool { true }
 }
 
 /// Encodes a call's body arguments.

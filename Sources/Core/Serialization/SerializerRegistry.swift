@@ -26,7 +26,7 @@ public struct SerializerRegistry: Sendable {
     }
 
     /// Removes every serializer of a type.
-    public mutating func remove<Kind: Serializer>(_ type: Kind.Type) {
+    public mutating func unregister<Kind: Serializer>(_ type: Kind.Type) {
         entries.removeAll { $0.serializer is Kind }
     }
 
@@ -111,7 +111,7 @@ public struct SerializerRegistry: Sendable {
         let label: MediaType? = head.headers.mediaType
         guard
             let match: any InboundSerializer = found.first(where: {
-                $0.canDecode(type, labelled: label)
+                $0.canDecode(type, mediaType: label)
             })
         else {
             let reply: String = label.map { "labelled \($0.essence)" } ?? "with no media type"

@@ -76,7 +76,8 @@ package enum PrivateFile {
     private static func times(_ date: Date) -> [timespec] {
         let seconds: Double = date.timeIntervalSince1970
         let time: timespec = timespec(
-            tv_sec: Int(seconds), tv_nsec: Int((seconds - seconds.rounded(.down)) * 1e9))
+            tv_sec: Int(clamping: Int64(seconds)),
+            tv_nsec: Int((seconds - seconds.rounded(.down)) * 1e9))
         return [time, time]
     }
 

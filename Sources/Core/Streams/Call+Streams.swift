@@ -11,7 +11,7 @@ extension Call {
             progress.withLock { $0.openBody.take() }?.close()
             var draft: HTTPRequest = try makeRequest(streamsResponse: true, decoding: types)
             try adjust(&draft)
-            var response: HTTPResponse = try await interrupter.run { [draft] in
+            var response: HTTPResponse = try await interrupter.run { [self, draft] in
                 try await Next(call: self)(draft)
             }
             let source: StreamSource = StreamSource(
@@ -36,7 +36,9 @@ extension Call {
     /// Waits on the call's clock, unless the call is cancelled or its deadline passes.
     package func pause(for delay: Duration) async throws {
         do {
-            try await interrupter.run { try await plan.configuration.clock.sleep(for: delay) }
+            try await interrupter.run { [plan] in
+                try await plan.configuration.clock.sleep(for: delay)
+            }
         } catch {
             throw explain(error)
         }
@@ -63,7 +65,7 @@ extension Call {
 }
 
 /// The body of a streamed call. Its reads obey the deadline, and its errors name the endpoint.
-private struct StreamSource: BodySource {
+struct StreamSource: BodySource {
     let call: Call
     let head: HTTPResponse.Head
     let reader: BodyReader

@@ -4,7 +4,7 @@ import Foundation
 package struct FrameDecoder<Output>: Sendable {
     package let call: Call
     private let endpoint: Endpoint<Output>
-    private let template: Reply
+    private let template: BufferedReply
 
     /// The serializer is chosen once. `mediaType` labels each frame.
     package init(
@@ -14,10 +14,10 @@ package struct FrameDecoder<Output>: Sendable {
         self.endpoint = endpoint
         var frame: HTTPResponse = HTTPResponse(status: response.status, headers: response.headers)
         frame.headers["Content-Type"] = mediaType?.description
-        var template: Reply = try call.reply(frame, to: call.request)
+        var template: BufferedReply = try call.reply(frame, to: call.request)
         let shape: ResultShape = ResultShape(endpoint.decodedType)
         if template.context.format == nil, shape.decodedTypes.count == 1 {
-            let format: BodyFormat = try template.serializers
+            let format: BodyFormat = try template.details.value.serializers
                 .decoder(for: shape.decodedTypes[0], frame.head, template.context).format
             // An element of JSON that is a string is that string, without its quotes.
             template.context.format = format == .text && mediaType?.isJSON == true ? .json : format
@@ -27,7 +27,7 @@ package struct FrameDecoder<Output>: Sendable {
 
     /// `place` says which frame it is, for an error.
     package func decode(_ frame: Data, at place: @autoclosure () -> String) throws -> Output {
-        var reply: Reply = template
+        var reply: BufferedReply = template
         reply.response.body = HTTPBody(frame)
         do {
             return try endpoint.decode(reply)

@@ -1,11 +1,11 @@
 import Foundation
 
 extension UInt8 {
-    package var isDigit: Bool { self &- 0x30 < 10 }
-    package var isLetter: Bool { (self | 0x20) &- 0x61 < 26 }
-    package var isHexDigit: Bool { isDigit || (self | 0x20) &- 0x61 < 6 }
-    package var isBlank: Bool { self == 0x20 || self == 0x09 }
-    package var lowercased: UInt8 { self &- 0x41 < 26 ? self | 0x20 : self }
+    @inlinable package var isDigit: Bool { self &- 0x30 < 10 }
+    @inlinable package var isLetter: Bool { (self | 0x20) &- 0x61 < 26 }
+    @inlinable package var isHexDigit: Bool { isDigit || (self | 0x20) &- 0x61 < 6 }
+    @inlinable package var isBlank: Bool { self == 0x20 || self == 0x09 }
+    @inlinable package var lowercased: UInt8 { self &- 0x41 < 26 ? self | 0x20 : self }
 
     /// RFC 9110 section 5.6.2.
     package var isTokenCharacter: Bool {
@@ -14,15 +14,27 @@ extension UInt8 {
 }
 
 extension String {
-    package var isToken: Bool { !isEmpty && utf8.allSatisfy(\.isTokenCharacter) }
+    package var isToken: Bool { !isEmpty && allBytes { $0.isTokenCharacter } }
 
-    package func equalsIgnoringCase(_ other: String) -> Bool {
-        utf8.count == other.utf8.count
-            && utf8.elementsEqual(other.utf8) { $0.lowercased == $1.lowercased }
+    /// Several times faster than asking the UTF-8 view for each byte.
+    @inlinable package func allBytes(satisfy predicate: (UInt8) -> Bool) -> Bool {
+        var text: String = self
+        return text.withUTF8 { $0.allSatisfy(predicate) }
+    }
+
+    @inlinable package func equalsIgnoringCase(_ other: String) -> Bool {
+        utf8.count == other.utf8.count && hasSameLetters(as: other)
+    }
+
+    @usableFromInline func hasSameLetters(as other: String) -> Bool {
+        var (left, right): (String, String) = (self, other)
+        return left.withUTF8 { left in
+            right.withUTF8 { left.elementsEqual($0) { $0.lowercased == $1.lowercased } }
+        }
     }
 
     /// Reads text that has no declared charset: UTF-8 if it is valid, and otherwise Latin-1.
-    package init(wireBytes bytes: some Collection<UInt8>) {
+    @inlinable package init(wireBytes bytes: some Collection<UInt8>) {
         let text: String = String(decoding: bytes, as: UTF8.self)
         if bytes.allSatisfy({ $0 < 0x80 }) || text.utf8.elementsEqual(bytes) {
             self = text
@@ -65,28 +77,44 @@ extension Unicode.Scalar {
 
 extension BidirectionalCollection<UInt8> {
     /// Without the spaces and tabs at both ends.
-    package var trimmingBlanks: SubSequence {
-        var rest: SubSequence = drop(while: \.isBlank)
+    @inlinable package var trimmingBlanks: SubSequence {
+        var rest: SubSequence = drop { $0.isBlank }
         while rest.last?.isBlank == true { rest = rest.dropLast() }
         return rest
     }
 }
 
-extension StringProtocol {
+extension String {
     /// Without the spaces and tabs at both ends.
     package var trimmed: String {
-        String(decoding: String(self).utf8.trimmingBlanks, as: UTF8.self)
+        guard utf8.first?.isBlank == true || utf8.last?.isBlank == true else { return self }
+        return String(decoding: utf8.trimmingBlanks, as: UTF8.self)
+    }
+
+    /// Changes only A to Z. `lowercased()` would also turn the Kelvin sign into a `k`.
+    package var asciiLowercased: String {
+        allBytes { $0 == $0.lowercased }
+            ? self : String(decoding: utf8.map(\.lowercased), as: UTF8.self)
+    }
+
+    /// What follows `prefix`, or nil. Unlike `hasPrefix`, a combining mark cannot hide it.
+    package func removingPrefix(_ prefix: String) -> String? {
+        guard utf8.starts(with: prefix.utf8) else { return nil }
+        return String(decoding: utf8.dropFirst(prefix.utf8.count), as: UTF8.self)
     }
 
     /// Splits at the first `separator`. It compares bytes, so a combining mark cannot hide one.
     package func cut(at separator: Unicode.Scalar) -> (before: String, after: String?) {
-        guard let index: UTF8View.Index = utf8.firstIndex(of: UInt8(ascii: separator)) else {
-            return (String(self), nil)
+        var text: String = self
+        return text.withUTF8 { bytes in
+            guard let index: Int = bytes.firstIndex(of: UInt8(ascii: separator)) else {
+                return (self, nil)
+            }
+            return (
+                String(decoding: bytes[..<index], as: UTF8.self),
+                String(decoding: bytes[(index + 1)...], as: UTF8.self)
+            )
         }
-        return (
-            String(decoding: utf8[..<index], as: UTF8.self),
-            String(decoding: utf8[utf8.index(after: index)...], as: UTF8.self)
-        )
     }
 
     /// Splits at every `separator`, comparing bytes and keeping empty pieces.

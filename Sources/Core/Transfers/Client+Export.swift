@@ -52,6 +52,6 @@ extension Client.Configuration {
     fileprivate mutating func leaveTheNetworkAlone() {
         (cache, rateLimiter, circuitBreaker) = (nil, nil, nil)
         (builtIns.cache, builtIns.sharing) = (nil, nil)
-        networkInterceptors.removeAll { $0 is ConnectionWaiter }
+        networkInterceptors.removeAll { $0 is ReachabilityInterceptor }
     }
 }

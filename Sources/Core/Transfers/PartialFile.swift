@@ -13,6 +13,12 @@ final class PartialFile {
         /// The value for `If-Range`.
         let validator: String
         let total: Int64?
+
+        /// A validator that cannot be sent would fail every later download to this file.
+        var isUsable: Bool {
+            version == 1 && total ?? 0 >= 0
+                && (try? HTTPHeaders.Field(name: "If-Range", value: validator).check()) != nil
+        }
     }
 
     private let destination: String
@@ -64,7 +70,7 @@ final class PartialFile {
         length = Int64(status.st_size)
         let saved: Data? = try? PrivateFile.read(recordPath, limit: 1 << 20)
         record = saved.flatMap { try? JSONDecoder().decode(Record.self, from: $0) }
-        if record?.version != 1 || record?.total ?? 0 < 0 { record = nil }
+        if record?.isUsable != true { record = nil }
     }
 
     /// Bytes that can be resumed stay for the next download, and any others go.

@@ -21,7 +21,7 @@ struct ContentRange: Equatable {
 extension HTTPHeaders {
     /// A strong validator for `If-Range` (RFC 9110 section 13.1.5), if the reply has one.
     var rangeValidator: String? {
-        if let tag: String = self["ETag"] { return tag.hasPrefix("W/") ? nil : tag }
+        if let tag: String = self["ETag"] { return tag.removingPrefix("W/") == nil ? tag : nil }
         guard let text: String = self["Last-Modified"], let modified: Date = HTTPDate.parse(text)
         else { return nil }
         // A file can change twice within the second that its date names.
@@ -33,7 +33,7 @@ extension PartialFile.Record {
     /// Whether a 206 reply is of the same version of the file. Some servers ignore `If-Range`.
     func describes(_ headers: HTTPHeaders, _ range: ContentRange) -> Bool {
         let current: String? = headers[
-            HTTPDate.parse(validator) != nil && !validator.hasPrefix("\"")
+            HTTPDate.parse(validator) != nil && validator.removingPrefix("\"") == nil
                 ? "Last-Modified" : "ETag"]
         return current ?? validator == validator && (total == nil || range.total ?? total == total)
     }

@@ -24,7 +24,7 @@ public struct TransferProgress: Hashable, Sendable {
 
 extension Progress {
     /// Shows a transfer's step, in bytes.
-    public func update(with step: TransferProgress) {
+    func update(with step: TransferProgress) {
         totalUnitCount = step.total ?? -1
         completedUnitCount = step.completed
     }
@@ -33,7 +33,7 @@ extension Progress {
 extension Endpoint {
     /// Makes cancelling `progress` cancel the call.
     func cancelled(by progress: Progress, on client: Client) -> Endpoint {
-        onEvent { [weak client] event in
+        onCallEvent { [weak client] event in
             if event.isFinal { progress.cancellationHandler = nil }
             guard event.kind == .started else { return }
             progress.cancellationHandler = { [weak client] in client?.cancel(event.id) }

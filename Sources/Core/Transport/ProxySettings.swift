@@ -50,9 +50,9 @@ public struct ProxySettings: Hashable, Sendable {
     /// The proxy that a transport must use for an origin, or nil for none.
     public func server(for origin: Origin) throws -> ProxyServer? {
         guard let address: String = origin.isSecure ? https : http else { return nil }
-        let rules: [String] =
-            exceptions + (sparesLoopback ? ["localhost", "127.0.0.0/8", "::1"] : [])
-        return rules.contains { Self.rule($0, covers: origin) } ? nil : try ProxyServer(address)
+        if sparesLoopback, origin.isLoopback { return nil }
+        return exceptions.contains { Self.rule($0, covers: origin) }
+            ? nil : try ProxyServer(address)
     }
 
     private static func rule(_ rule: String, covers origin: Origin) -> Bool {

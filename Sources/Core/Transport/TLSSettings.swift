@@ -6,7 +6,7 @@ public struct TLSSettings: Hashable, Sendable {
     public var trustRoots: TrustRoots = .system
     /// The pins of each host, or of all below `*.domain`. The closest match applies, and the server
     /// must meet any one of its pins, so list a backup too.
-    public var pins: [String: [Pin]] = [:]
+    public var pins: [String: [TLSPin]] = [:]
     /// The certificate that the client presents when a server asks.
     public var identity: ClientIdentity?
     /// The oldest version of TLS that is accepted.
@@ -79,44 +79,17 @@ public struct TrustRoots: Hashable, Sendable {
     public static func pem(_ data: Data) -> TrustRoots { TrustRoots(source: .data(data)) }
 }
 
-/// Certificates or a key, in a file or in memory.
-public enum KeyMaterial: Hashable, Sendable, CustomStringConvertible {
-    /// In a file.
-    case file(URL)
-    /// In memory.
-    case data(Data)
-
-    /// The bytes.
-    public func load() throws -> Data {
-        switch self {
-        case .data(let data): return data
-        case .file(let url):
-            _ = try FileSource(url)
-            return try Data(contentsOf: url)
-        }
-    }
-
-    /// Never the bytes, which may be a private key.
-    public var description: String {
-        if case .file(let url) = self { url.path } else { "data in memory" }
-    }
-}
-
-extension KeyMaterial: CustomReflectable {
-    public var customMirror: Mirror { Mirror(self, children: [:]) }
-}
-
 extension TLSSettings {
     /// Differs whenever a server at `origin` would be checked differently.
     func trustFingerprint(for origin: Origin?) -> [String] {
         var parts: [String] = []
-        switch trustRoots.source {
+        switch trustRoots.source?.place {
         case .file(let url): parts.append(url.path)
         case .data(let data): parts.append(Hashes.sha256(data).hex)
         case nil: break
         }
         do {
-            guard let pins: PinSet = try origin.flatMap(pinSet(for:)) else { return parts }
+            guard let pins: TLSPinSet = try origin.flatMap(pinSet(for:)) else { return parts }
             return parts + (pins.keyHashes.map(\.hex) + pins.certificates.keys.map(\.hex)).sorted()
         } catch {
             return parts + ["unusable pins"]

@@ -39,23 +39,3 @@ public struct TransportSettings: Hashable, Sendable {
             configuration.retry.maxAttempts > 1 && configuration.builtIns.retry != nil
     }
 }
-
-extension Next {
-    /// The call's settings, without what is meant for another origin than this request's.
-    func transportSettings(for request: HTTPRequest) -> TransportSettings {
-        var settings: TransportSettings = call.plan.transportSettings
-        if let identity: ClientIdentity = settings.tls.identity,
-            !request.staysWithin(call.plan.home, or: identity.otherOrigins)
-        {
-            settings.tls.identity = nil
-        }
-        if settings.unixSocket != nil,
-            !request.staysWithin(try? call.plan.base.get().origin, or: [])
-        {
-            settings.unixSocket = nil
-        }
-        // The calls that wait for a refresh may fill the queue.
-        if TokenRefresh.isRunningInThisTask { settings.limits.requestsPerOrigin = .max }
-        return settings
-    }
-}

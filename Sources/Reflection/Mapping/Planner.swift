@@ -65,7 +65,8 @@ struct Planner {
         var owners: [String: String] = [:]
         var fields: [JSONRecord.Field] = []
         var defaults: Model = type.init()
-        for property in try ModelLayout.of(type).properties {
+        let properties: [ModelLayout.Property] = try ModelLayout.of(type).properties
+        for property in properties {
             let key: String = property.options.key ?? keys.wireName(for: property.name)
             if let other: String = owners.updateValue(property.name, forKey: key) {
                 throw ReflectionError(
@@ -82,6 +83,11 @@ struct Planner {
             } catch {
                 throw ReflectionError.locating(error, in: type, property: property.name)
             }
+        }
+        // As for Codable, the name as declared matches too, unless it is already some property's key.
+        for (index, property) in properties.enumerated()
+        where property.options.key == nil && owners[property.name] == nil {
+            fields[index].fallbackKey = property.name
         }
         plan.record.define(fields)
         return plan.mapping(for: type)

@@ -9,8 +9,17 @@ public struct ServerEvent<Value> {
     public let id: String?
     /// The decoded data.
     public let value: Value
+
+    /// Makes an event by hand, as a test may need to.
+    public init(name: String = "message", id: String? = nil, value: Value) {
+        self.name = name
+        self.id = id
+        self.value = value
+    }
 }
 
+extension ServerEvent: Equatable where Value: Equatable {}
+extension ServerEvent: Hashable where Value: Hashable {}
 extension ServerEvent: Sendable where Value: Sendable {}
 
 /// How a stream of server-sent events is read.

@@ -70,7 +70,8 @@ struct EventParser: Sendable {
         let colon: Int = line.offset(from: 0) { $0 == UInt8(ascii: ":") } ?? line.count
         var value: Data = line.dropFirst(colon + 1)
         if value.first == 0x20 { value = value.dropFirst() }
-        guard value.count <= limit, colon - 32 <= limit else {
+        // The whole line counts, or one that arrives at once could pass where its pieces would not.
+        guard value.count <= limit, line.count - 32 <= limit else {
             throw ClientError.oversizedElement(limit)
         }
         switch String(decoding: line.prefix(min(colon, 6)), as: UTF8.self) {

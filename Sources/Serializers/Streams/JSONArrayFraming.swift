@@ -80,6 +80,11 @@ public struct JSONArrayFraming: Framing {
             case .skippedValue:
                 place = .afterMember
             default:
+                // As a text of its own, the element could pass for UTF-16 or start with a mark.
+                if let byte: UInt8 = bytes[value].first, byte >= 0x80 {
+                    throw unexpected(Unicode.Scalar(byte))
+                }
+                if bytes[value].prefix(2).contains(0) { throw unexpected("\0") }
                 place = .afterElement
                 return value
             }

@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 // The ABI check compiles this file with the real header in place of these declarations.
@@ -13,6 +14,7 @@
 struct curl_slist;
 struct curl_blob { void *data; size_t len; unsigned int flags; };
 struct CURLMsg { unsigned msg; void *easy_handle; union { void *whatever; unsigned result; } data; };
+struct curl_sockaddr { int family; int socktype; int protocol; };
 struct curl_tlssessioninfo { unsigned backend; void *internals; };
 struct curl_version_info_data { unsigned age; const char *version; unsigned int version_num; };
 #endif
@@ -88,10 +90,16 @@ errand_curl_code errand_curl_set_blob(
     return curl_easy_setopt(easy, option, &blob);
 }
 
+// libcurl's own sockets are inherited by child processes, which then keep the connections open.
+static int open_socket(void *context, unsigned purpose, struct curl_sockaddr *address) {
+    return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+}
+
 void errand_curl_set_callbacks(
     void *easy, void *context, errand_curl_data_callback header, errand_curl_data_callback write,
     errand_curl_data_callback read, errand_curl_prereq_callback prereq,
     errand_curl_debug_callback debug) {
+    curl_easy_setopt(easy, ERRAND_CURLOPT_OPENSOCKETFUNCTION, open_socket);
     curl_easy_setopt(easy, ERRAND_CURLOPT_HEADERFUNCTION, header);
     curl_easy_setopt(easy, ERRAND_CURLOPT_HEADERDATA, context);
     curl_easy_setopt(easy, ERRAND_CURLOPT_WRITEFUNCTION, write);
@@ -113,6 +121,12 @@ long errand_curl_get_long(void *easy, errand_curl_info info) {
 int64_t errand_curl_get_offset(void *easy, errand_curl_info info) {
     int64_t value = 0;
     curl_easy_getinfo(easy, info, &value);
+    return value;
+}
+
+int errand_curl_kept_socket(void *easy) {
+    int value = -1;
+    curl_easy_getinfo(easy, ERRAND_CURLINFO_ACTIVESOCKET, &value);
     return value;
 }
 
@@ -162,9 +176,9 @@ int errand_curl_multi_add(void *multi, void *easy) { return curl_multi_add_handl
 
 void errand_curl_multi_remove(void *multi, void *easy) { curl_multi_remove_handle(multi, easy); }
 
-void errand_curl_multi_act(void *multi, int socket, int events) {
+int errand_curl_multi_act(void *multi, int socket, int events) {
     int running = 0;
-    curl_multi_socket_action(multi, socket, events, &running);
+    return curl_multi_socket_action(multi, socket, events, &running);
 }
 
 void *errand_curl_multi_next_done(void *multi, errand_curl_code *result) {

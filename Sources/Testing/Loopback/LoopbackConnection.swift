@@ -30,6 +30,17 @@ struct LoopbackConnection {
         if input.isEmpty { try readMore() }
     }
 
+    /// The next line, which stays to be read.
+    mutating func peekLine() throws(Ended) -> String {
+        let end: Int = try endOfLine()
+        return text(before: end)
+    }
+
+    private func text(before end: Int) -> String {
+        let line: Data = input[..<end]
+        return String(wireBytes: line.last == 0x0D ? line.dropLast() : line)
+    }
+
     mutating func readHead() throws(Ended) -> RecordedRequest {
         let words: [String] = try readLine().pieces(separatedBy: " ")
         guard words.count == 3 else { throw Ended() }
@@ -76,12 +87,14 @@ struct LoopbackConnection {
     }
 
     private mutating func readLine() throws(Ended) -> String {
+        let end: Int = try endOfLine()
+        defer { input = input[(end + 1)...] }
+        return text(before: end)
+    }
+
+    private mutating func endOfLine() throws(Ended) -> Int {
         while true {
-            if let end: Int = input.firstIndex(of: 0x0A) {
-                let line: Data = input[..<end]
-                input = input[(end + 1)...]
-                return String(wireBytes: line.last == 0x0D ? line.dropLast() : line)
-            }
+            if let end: Int = input.firstIndex(of: 0x0A) { return end }
             guard input.count < Self.headLimit else { throw Ended() }
             try readMore()
         }
@@ -112,7 +125,7 @@ struct LoopbackConnection {
     private mutating func playBody(of reply: ScriptedReply) throws(Ended) {
         var faults: ArraySlice<(offset: Int, fault: ScriptedReply.Fault)> = reply.faults
             .compactMap { phase, fault in
-                if case .body(let offset) = phase { (offset, fault) } else { nil }
+                if case .body(let offset) = phase.kind { (offset, fault) } else { nil }
             }.sorted { $0.0 < $1.0 }[...]
         var offset: Int = 0
         var index: Int = 0
@@ -139,7 +152,7 @@ struct LoopbackConnection {
     mutating func apply(_ fault: ScriptedReply.Fault?) throws(Ended) {
         guard let fault else { return }
         try flush()
-        switch fault {
+        switch fault.kind {
         case .close: throw Ended()
         case .reset:
             socket.resetOnClose()

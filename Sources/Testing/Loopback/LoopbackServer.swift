@@ -8,6 +8,10 @@ import Foundation
 public final class LoopbackServer: Sendable {
     /// Makes the reply to a request, on the connection's thread.
     public typealias Handler = @Sendable (RecordedRequest) -> ScriptedReply
+    /// Sees the first line of a request as soon as it arrives, and picks the faults for the two
+    /// request phases, which come too early for a handler.
+    package typealias Preview =
+        @Sendable (_ requestLine: String) -> [ScriptedReply.Phase: ScriptedReply.Fault]
 
     /// The server's base URL.
     public let url: URL
@@ -22,6 +26,12 @@ public final class LoopbackServer: Sendable {
             replies, isListening: true, recordsRequests: recordsRequests, handler: handler)
     }
 
+    /// Starts a server that keeps nothing about its requests.
+    package convenience init(preview: @escaping Preview, handler: @escaping Handler) throws {
+        try self.init(
+            [], isListening: true, recordsRequests: false, preview: preview, handler: handler)
+    }
+
     /// A server whose port refuses every connection.
     public static func refusing() throws -> LoopbackServer {
         try LoopbackServer([], isListening: false, recordsRequests: false) { _ in ScriptedReply() }
@@ -29,14 +39,15 @@ public final class LoopbackServer: Sendable {
 
     private init(
         _ replies: [ScriptedReply], isListening: Bool, recordsRequests: Bool,
-        handler: @escaping Handler
+        preview: Preview? = nil, handler: @escaping Handler
     ) throws {
         let (socket, port): (LoopbackSocket, Int) = try LoopbackSocket.bound(listening: isListening)
         guard let url: URL = URL(string: "http://127.0.0.1:\(port)") else {
             throw TestKitError(description: "Port \(port) does not make a URL.")
         }
         self.url = url
-        listener = Listener(socket: socket, recordsRequests: recordsRequests, handler: handler)
+        listener = Listener(
+            socket: socket, recordsRequests: recordsRequests, preview: preview, handler: handler)
         enqueue(replies)
         if isListening { Thread.detachNewThread { [listener] in listener.run() } }
     }
@@ -92,6 +103,7 @@ private struct Listener: Sendable {
 
     let socket: LoopbackSocket
     let recordsRequests: Bool
+    let preview: LoopbackServer.Preview?
     let handler: LoopbackServer.Handler
     let state: Locked<State> = Locked(State())
 
@@ -104,13 +116,17 @@ private struct Listener: Sendable {
                 state.accepted += 1
                 return state.accepted - 1
             }
-            if let number { Thread.detachNewThread { serve(number) } }
+            guard let number else { continue }
+            Thread.detachNewThread {
+                serve(number)
+                // This is the last reference, so a connection counts as open until it is closed.
+                state.withLock { $0.open[number] = nil }
+            }
         }
     }
 
     private func serve(_ number: Int) {
         guard let peer: LoopbackSocket = state.withLock({ $0.open[number] }) else { return }
-        defer { state.withLock { $0.open[number] = nil } }
         var connection: LoopbackConnection = LoopbackConnection(peer, number: number) { count in
             state.withLock { $0.written += count }
         }
@@ -121,11 +137,13 @@ private struct Listener: Sendable {
     private func exchange(on connection: inout LoopbackConnection, isFirst: Bool) throws {
         // An idle connection must not claim a reply that is meant for another.
         if !isFirst { try connection.awaitRequest() }
+        let early: [ScriptedReply.Phase: ScriptedReply.Fault] =
+            try preview?(connection.peekLine()) ?? [:]
         var reply: ScriptedReply? = nextReply(actingAt: .request)
-        try connection.apply(reply?.faults[.request])
+        try connection.apply((reply?.faults ?? early)[.request])
         var request: RecordedRequest = try connection.readHead()
         reply = reply ?? nextReply(actingAt: .requestBody)
-        try connection.apply(reply?.faults[.requestBody])
+        try connection.apply((reply?.faults ?? early)[.requestBody])
         try connection.readBody(into: &request)
         reply = state.withLock { state in
             if recordsRequests { state.requests.append(request) }

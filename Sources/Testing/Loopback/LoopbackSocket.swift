@@ -46,7 +46,12 @@ final class LoopbackSocket: Sendable {
             let reason: String = String(cString: strerror(errno))
             throw TestKitError(description: "Could not listen on 127.0.0.1: \(reason).")
         }
-        return (made, Int(UInt16(bigEndian: address.sin_port)))
+        let port: Int = Int(UInt16(bigEndian: address.sin_port))
+        #if !os(Linux)
+        // Darwin ignores connections to a bound port that does not listen, so give the port up.
+        if !listening { return (LoopbackSocket(socket(AF_INET, streamType, 0)), port) }
+        #endif
+        return (made, port)
     }
 
     /// The next connection, or nil after a short wait. Only Linux wakes `accept` on a shutdown.

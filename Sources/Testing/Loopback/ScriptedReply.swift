@@ -13,36 +13,6 @@ public struct ScriptedReply: Sendable {
         case untilClose
     }
 
-    /// A moment in an exchange.
-    public enum Phase: Hashable, Sendable {
-        /// Before anything is read. Only a queued reply can act this early.
-        case request
-        /// After the request's head, before its body. Only a queued reply can act this early.
-        case requestBody
-        /// After the whole request, before any of the reply.
-        case head
-        /// Halfway through the head of the reply.
-        case midHead
-        /// After this many bytes of the reply's body.
-        case body(after: Int)
-        /// After the whole reply.
-        case end
-    }
-
-    /// Something that goes wrong, or slowly.
-    public enum Fault: Sendable {
-        /// Close the connection in order.
-        case close
-        /// Reset the connection.
-        case reset
-        /// Do nothing more until the client leaves or the server stops.
-        case stall
-        /// Wait, and then go on.
-        case delay(Duration)
-        /// From here on, read and write `bytes` at a time with a wait before each.
-        case drip(bytes: Int, every: Duration)
-    }
-
     /// The status.
     public var status: HTTPStatus
     /// The headers. The one that the framing needs is added.
@@ -126,25 +96,4 @@ public struct ScriptedReply: Sendable {
         let lines: String = all.map { "\($0.name): \($0.value)\r\n" }.joined()
         return Data("HTTP/1.1 \(status.code) \(status.reason)\r\n\(lines)\r\n".utf8)
     }
-}
-
-/// A request as a ``LoopbackServer`` read it from the wire.
-public struct RecordedRequest: Sendable {
-    /// The method.
-    public let method: HTTPMethod
-    /// The path and query, exactly as they were sent.
-    public let target: String
-    /// The headers, in the order sent.
-    public let headers: HTTPHeaders
-    /// The body without any chunked coding, up to its first 64 MiB.
-    public internal(set) var body: Data = Data()
-    /// The size of the whole body.
-    public internal(set) var bodyLength: Int = 0
-    /// Which of the server's connections carried it, counting from 0.
-    public let connection: Int
-
-    /// The target without its query.
-    public var path: String { target.cut(at: "?").before }
-    /// The body as UTF-8.
-    public var text: String { String(decoding: body, as: UTF8.self) }
 }

@@ -17,12 +17,12 @@ public final class Recorder: Interceptor {
         var failure: ClientError.Kind? = .connection
     }
 
-    private let bodyLimit: Int
+    private let bodyBytes: Int
     private let exchanges: Locked<[Locked<Exchange>]> = Locked([])
 
-    /// Makes a recorder. A reply longer than `bodyLimit` replays up to there, and then throws.
-    public init(bodyLimit: Int = 64 << 20) {
-        self.bodyLimit = max(bodyLimit, 0)
+    /// Makes a recorder. A reply longer than `bodyBytes` replays up to there, and then throws.
+    public init(bodyBytes: Int = 64 << 20) {
+        self.bodyBytes = max(bodyBytes, 0)
     }
 
     public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
@@ -41,7 +41,7 @@ public final class Recorder: Interceptor {
             }
             if body.length == 0 { return response }
             let copier: Copier = Copier(
-                reader: try body.open(), exchange: exchange, limit: bodyLimit)
+                reader: try body.open(), exchange: exchange, limit: bodyBytes)
             response.body = HTTPBody(source: copier, length: body.length)
             return response
         } catch {

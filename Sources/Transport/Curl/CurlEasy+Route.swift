@@ -21,7 +21,7 @@ extension CurlEasy {
             settings.unixSocket == nil ? try settings.proxy.server(for: origin) : nil
         try use(proxy, tls: tls)
         if let socket: URL = settings.unixSocket { try use(socket: socket) }
-        if let pins: PinSet = try tls.pinSet(for: origin) { try pin(pins) }
+        if let pins: TLSPinSet = try tls.pinSet(for: origin) { try pin(pins) }
         // For a plain origin, libcurl compares these options, and not the proxy's own, before it
         // reuses a connection to an HTTPS proxy.
         guard origin.isSecure || proxy?.scheme == "https" else { return }
@@ -70,10 +70,11 @@ extension CurlEasy {
         try set(.ERRAND_CURLOPT_NOPROXY, "")
         try set(.ERRAND_CURLOPT_SUPPRESS_CONNECT_HEADERS, 1)
         if let user: String = proxy.user {
-            // libcurl takes the escapes out of these two.
-            let encoding: PercentEncoding = .component
-            try set(.ERRAND_CURLOPT_PROXYUSERNAME, encoding.encode(user))
-            try set(.ERRAND_CURLOPT_PROXYPASSWORD, encoding.encode(proxy.password ?? ""))
+            // Only this option has its escapes taken out in every version of libcurl.
+            try set(
+                .ERRAND_CURLOPT_PROXYUSERPWD,
+                [user, proxy.password ?? ""].map(PercentEncoding.component.encode)
+                    .joined(separator: ":"))
         }
         guard proxy.scheme == "https" else { return }
         try trust(
@@ -98,7 +99,7 @@ extension CurlEasy {
             options.version,
             tls.minimumVersion == .tls12
                 ? ERRAND_CURL_SSLVERSION_TLSv1_2 : ERRAND_CURL_SSLVERSION_TLSv1_3)
-        switch tls.trustRoots.source {
+        switch tls.trustRoots.source?.place {
         case nil:
             guard let bundle: String = Self.systemBundle else { return }
             try set(options.file, bundle)
@@ -113,7 +114,7 @@ extension CurlEasy {
     }
 
     /// libcurl checks keys during the handshake, and reuses a connection only under the same list.
-    private func pin(_ pins: PinSet) throws {
+    private func pin(_ pins: TLSPinSet) throws {
         if !pins.certificates.isEmpty { certificatePins = pins }
         let keys: [String] = pins.keyHashes.union(pins.certificates.values)
             .map { $0.base64EncodedString() }.sorted()

@@ -10,7 +10,7 @@ final class CurlEasy {
 
     let handle: UnsafeMutableRawPointer
     /// The pins that libcurl cannot check by itself.
-    var certificatePins: PinSet?
+    var certificatePins: TLSPinSet?
     /// What stands between this transfer and its origin, for messages.
     var intermediary: String?
     private var headerList: UnsafeMutableRawPointer?
@@ -46,13 +46,19 @@ final class CurlEasy {
         try set(.ERRAND_CURLOPT_NOSIGNAL, 1)
         try set(.ERRAND_CURLOPT_TCP_KEEPALIVE, 1)
         try set(.ERRAND_CURLOPT_HTTP_CONTENT_DECODING, 0)
-        try set(.ERRAND_CURLOPT_BUFFERSIZE, 256 << 10)
+        // Each transfer allocates these anew, and glibc tidies its heap after freeing 64 KiB or more.
+        try set(.ERRAND_CURLOPT_BUFFERSIZE, request.streamsResponse ? 256 << 10 : 48 << 10)
+        if request.body.length ?? .max <= 16 << 10 {
+            try set(.ERRAND_CURLOPT_UPLOAD_BUFFERSIZE, 16 << 10)
+        }
         // The loop keeps this limit. libcurl needs it too, to share it among a host's addresses.
         let connect: Int64 = settings.timeouts.connect?.milliseconds ?? .max
         try set(.ERRAND_CURLOPT_CONNECTTIMEOUT_MS, Int(min(max(connect, 1), Int64(Int32.max))))
         // Without this, cancelling during a DNS look-up blocks the loop. It is new in 7.87.
         errand_curl_set_long(handle, .ERRAND_CURLOPT_QUICK_EXIT, 1)
-        if origin.isSecure {
+        if !(request.streamsResponse ? CurlLoop.pausesHTTP2 : CurlLoop.speaksHTTP2) {
+            try set(.ERRAND_CURLOPT_HTTP_VERSION, ERRAND_CURL_HTTP_VERSION_1_1)
+        } else if origin.isSecure {
             // Wait to learn whether the server speaks HTTP/2. In the clear that would mean waiting
             // for the whole first reply.
             try set(.ERRAND_CURLOPT_PIPEWAIT, 1)
@@ -90,7 +96,7 @@ final class CurlEasy {
     private func setHeaders(_ headers: HTTPHeaders) throws {
         for field: HTTPHeaders.Field in headers {
             // `Name;` is libcurl's spelling of an empty value.
-            let isEmpty: Bool = field.value.utf8.allSatisfy { $0 == 0x20 || (9...13).contains($0) }
+            let isEmpty: Bool = field.value.allBytes { $0 == 0x20 || (9...13).contains($0) }
             try appendHeader(isEmpty ? field.name + ";" : field.name + ": " + field.value)
         }
         try check(errand_curl_set_pointer(handle, .ERRAND_CURLOPT_HTTPHEADER, headerList))

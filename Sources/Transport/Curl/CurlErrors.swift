@@ -39,11 +39,15 @@ extension CurlEasy {
             .contains(where: detail.contains)
             return ClientError(
                 wasDropped ? .connection : .tls, "TLS with \(place) failed: \(detail)")
+        case .ERRAND_CURLE_BAD_FUNCTION_ARGUMENT where detail.contains("private key"):
+            return ClientError(.tls, "TLS with \(place) failed: \(detail)")
         case .ERRAND_CURLE_RECV_ERROR where detail.contains(" alert "):
             // In TLS 1.3 a server refuses the client's certificate after the handshake has ended.
             return ClientError(.tls, "TLS with \(origin) failed: \(detail)")
+        // After the request has gone, a bad argument is from libcurl's store of headers and trailers.
         case .ERRAND_CURLE_RECV_ERROR where detail.contains("chunk"),
-            .ERRAND_CURLE_WEIRD_SERVER_REPLY,
+            .ERRAND_CURLE_BAD_FUNCTION_ARGUMENT where isSent,
+            .ERRAND_CURLE_WEIRD_SERVER_REPLY, .ERRAND_CURLE_BAD_CONTENT_ENCODING,
             .ERRAND_CURLE_UNSUPPORTED_PROTOCOL:
             return ClientError(.invalidResponse, "the reply is not valid HTTP: \(detail)")
         case .ERRAND_CURLE_PARTIAL_FILE:

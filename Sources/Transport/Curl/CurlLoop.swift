@@ -9,6 +9,10 @@ import Foundation
 /// loop's thread. libcurl's callbacks run on that thread, inside calls that the loop makes.
 final class CurlLoop: @unchecked Sendable {
     static let version: UInt32 = errand_curl_start()
+    /// Before 7.88, a paused HTTP/2 stream can hang its siblings, and GOAWAY is not reported.
+    static var speaksHTTP2: Bool { version >= 0x075800 }
+    /// From 8.0 on, pausing a stream while others run can stall it or break their connection.
+    static var pausesHTTP2: Bool { speaksHTTP2 && version < 0x080000 }
     /// libcurl's default shrinks with the number of transfers, closing connections between bursts.
     private static let idleConnections: Int = 256
 
@@ -22,6 +26,7 @@ final class CurlLoop: @unchecked Sendable {
     private var isStopping: Bool = false
     /// Milliseconds on the monotonic clock, as of the last wake-up.
     private(set) var now: Int64 = 0
+    var kept: KeptConnections = KeptConnections()
 
     static func start() throws(ClientError) -> CurlMailbox {
         try requireSupported(version)
@@ -74,8 +79,8 @@ final class CurlLoop: @unchecked Sendable {
         errand_curl_enter()
         multi = errand_curl_multi_new(
             Unmanaged.passUnretained(self).toOpaque(),
-            { _, socket, what, context, _ in
-                CurlLoop.from(context)?.watch(socket, for: what)
+            { easy, socket, what, context, _ in
+                CurlLoop.from(context)?.watch(socket, for: what, of: easy)
                 return 0
             },
             { _, delay, context in
@@ -112,6 +117,19 @@ final class CurlLoop: @unchecked Sendable {
         var time: timespec = timespec()
         clock_gettime(CLOCK_MONOTONIC, &time)
         now = Int64(time.tv_sec) * 1000 + Int64(time.tv_nsec) / 1_000_000
+    }
+
+    private func watch(_ socket: Int32, for what: Int32, of easy: UnsafeMutableRawPointer?) {
+        let transfer: CurlTransfer? = easy.flatMap { transfers[$0] }
+        transfer?.watched = what == ERRAND_CURL_POLL_REMOVE ? nil : (socket, what)
+        if let transfer, transfer.isMuted, transfer.watched != nil { return rewatch(transfer) }
+        watch(socket, for: what)
+    }
+
+    func rewatch(_ transfer: CurlTransfer) {
+        guard let (socket, what): (Int32, Int32) = transfer.watched else { return }
+        let wanted: Int32 = transfer.isMuted ? what & Int32(ERRAND_CURL_POLL_OUT) : what
+        watch(socket, for: wanted == 0 ? Int32(ERRAND_CURL_POLL_REMOVE) : wanted)
     }
 
     private func watch(_ socket: Int32, for what: Int32) {
@@ -156,13 +174,20 @@ final class CurlLoop: @unchecked Sendable {
             report()
         case .end(let transfer, let error):
             end(transfer, .failure(error))
+        case .cancel(let transfer):
+            end(transfer, .failure(CancellationError()))
         case .stop:
             isStopping = true
         }
     }
 
     private func act(_ socket: Int32, _ mask: Int32) {
-        errand_curl_multi_act(multi, socket, mask)
+        // After an error here, libcurl's manual says that no transfer can go on.
+        if errand_curl_multi_act(multi, socket, mask) != 0 {
+            for transfer: CurlTransfer in transfers.values {
+                end(transfer, .failure(ClientError(.transport, "libcurl's event loop failed")))
+            }
+        }
         report()
     }
 
@@ -171,6 +196,7 @@ final class CurlLoop: @unchecked Sendable {
         var code: errand_curl_code = .ERRAND_CURLE_OK
         while let handle: UnsafeMutableRawPointer = errand_curl_multi_next_done(multi, &code) {
             if let transfer: CurlTransfer = transfers[handle] {
+                transfer.noteKeptConnection()
                 end(transfer, transfer.outcome(of: code))
             }
         }
@@ -179,6 +205,7 @@ final class CurlLoop: @unchecked Sendable {
 
     private func end(_ transfer: CurlTransfer, _ outcome: Result<Void, any Error>) {
         guard transfers[transfer.easy.handle] === transfer else { return }
+        transfer.dropHeldBytes()
         errand_curl_multi_remove(multi, transfer.easy.handle)
         transfers[transfer.easy.handle] = nil
         transfer.finish(outcome)

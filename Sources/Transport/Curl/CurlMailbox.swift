@@ -9,6 +9,7 @@ final class CurlMailbox: Sendable {
         case start(CurlTransfer)
         case resume(CurlTransfer)
         case end(CurlTransfer, any Error)
+        case cancel(CurlTransfer)
         case stop
     }
 

@@ -6,16 +6,16 @@ import Foundation
 /// One request and its reply, between libcurl's callbacks and the tasks that wait on them.
 ///
 /// Invariant: the caller's task makes it, and after it is posted only the loop's thread touches
-/// anything but `reply`. The loop keeps it alive for as long as libcurl can call back.
+/// anything but `reply` and `mailbox`. The loop keeps it alive for as long as libcurl can call back.
 final class CurlTransfer: @unchecked Sendable {
     let reply: Promise<HTTPResponse> = Promise()
+    let mailbox: CurlMailbox
     let easy: CurlEasy
 
     private let origin: Origin
     private let timeouts: Timeouts
     private let streamsResponse: Bool
     private let permit: OriginGate.Permit
-    private let mailbox: CurlMailbox
     private var loop: CurlLoop?
     private var parser: HeadParser
     private var upload: UploadFeed?
@@ -24,15 +24,18 @@ final class CurlTransfer: @unchecked Sendable {
     private var hasNews: Bool = false
     private var failure: ClientError?
 
-    /// Whether the request may have reached the server, and how often libcurl may send it again.
-    private var isSent: Bool = false
-    private var resendsLeft: Int = 0
-    private var connection: ConnectionID?
-    private var connections: Int = 0
-    private var stream: Int?
-    private var sawClose: Bool = false
+    private var delivery: Delivery = Delivery()
     private var hasTakenUpload: Bool = false
     private var isPaused: Bool = false
+    /// Whether libcurl holds bytes of the reply that the reader has no room for.
+    private var isHeld: Bool = false {
+        didSet { if isHeld != oldValue, readsWhilePaused { loop?.rewatch(self) } }
+    }
+    /// How much more of the reply its call can buffer.
+    private var room: Int
+    private var isEnding: Bool = false
+    /// What libcurl last asked the loop to watch for this transfer.
+    var watched: (socket: Int32, what: Int32)?
     private var lastActivity: Int64 = 0
 
     init(
@@ -43,6 +46,7 @@ final class CurlTransfer: @unchecked Sendable {
         self.permit = permit
         self.mailbox = mailbox
         timeouts = settings.timeouts
+        room = settings.limits.responseBytes
         streamsResponse = request.streamsResponse
         parser = HeadParser(
             limit: settings.limits.responseHeadBytes, isHead: request.method == .head)
@@ -55,11 +59,15 @@ final class CurlTransfer: @unchecked Sendable {
                 mailbox.post(error.map { .end(self, $0) } ?? .resume(self))
             }
         } else if settings.resendsOnStaleConnection, request.isIdempotent {
-            resendsLeft = 1
+            delivery.resendsLeft = 1
         }
         // Only libcurl's trace tells a refused HTTP/2 stream from a lost one.
-        if origin.isSecure { errand_curl_set_long(easy.handle, .ERRAND_CURLOPT_VERBOSE, 1) }
+        if origin.isSecure, CurlLoop.speaksHTTP2 {
+            errand_curl_set_long(easy.handle, .ERRAND_CURLOPT_VERBOSE, 1)
+        }
     }
+
+    private var isSent: Bool { delivery.isSent }
 
     private func installCallbacks() {
         errand_curl_set_callbacks(
@@ -92,8 +100,7 @@ final class CurlTransfer: @unchecked Sendable {
 
     // MARK: Callbacks
 
-    /// When a reused connection closes without a reply, libcurl sends the request again, even a
-    /// POST that the server has acted on. This is the one place where that can be stopped.
+    /// This is the one place where libcurl can be kept from sending a request, or sending it again.
     private func willSend(on connection: ConnectionID) -> Bool {
         if let refusal: ClientError = easy.pinFailure(at: origin) {
             failure = refusal
@@ -104,40 +111,51 @@ final class CurlTransfer: @unchecked Sendable {
             failure = ClientError(.connection, "\(origin) closed the connection during the upload")
             return false
         }
-        connections += 1
-        if isSent {
-            guard resendsLeft > 0 else {
-                failure = ClientError(
-                    .connection, "\(origin) closed the connection without a reply")
-                return false
-            }
-            resendsLeft -= 1
+        if hasConnected {
+            loop?.kept.forget(connection)
+        } else if loop?.kept.sealIfStale(connection) == true {
+            // libcurl's send will fail, and it will then start again. Its next choice may be as stale.
+            errand_curl_set_long(easy.handle, .ERRAND_CURLOPT_FRESH_CONNECT, 1)
+            return true
         }
-        (isSent, sawClose, self.connection, stream) = (true, false, connection, nil)
+        guard delivery.begin(on: connection) else {
+            failure = ClientError(.connection, "\(origin) closed the connection without a reply")
+            return false
+        }
         restartClock()
         return true
     }
 
+    /// Whether this transfer has opened a connection, and not only reused some.
+    private var hasConnected: Bool {
+        errand_curl_get_long(easy.handle, .ERRAND_CURLINFO_NUM_CONNECTS) > 0
+    }
+
+    /// Runs while libcurl still knows which connection the transfer had.
+    func noteKeptConnection() {
+        guard let connection: ConnectionID = delivery.connection, parser.isComplete,
+            parser.version != .http2, hasConnected
+        else {
+            return
+        }
+        loop?.kept.insert(errand_curl_kept_socket(easy.handle), as: connection)
+    }
+
     private func trace(_ text: UnsafeRawBufferPointer) {
-        switch HTTP2Trace(text) {
-        case .opened(let number): stream = number
-        // libcurl can print this late, for the next connection, about a refusal on the first.
-        case .refused: if connections == 1 { markUnsent() }
-        case .closed: sawClose = true
-        case .goAway(let lastStream):
-            if let connection { loop?.retire(connection, after: lastStream) }
-        case nil: break
+        guard let line: HTTP2Trace = HTTP2Trace(text) else { return }
+        if delivery.isRefused(after: line) { markUnsent() }
+        if case .goAway(let lastStream) = line, let connection: ConnectionID = delivery.connection {
+            loop?.retire(connection, after: lastStream)
         }
     }
 
-    /// A server has not acted on the streams after the last one that its GOAWAY names.
     func noteRetirement(of retired: ConnectionID, after lastStream: Int) {
-        if connection == retired, let stream, stream > lastStream { markUnsent() }
+        if delivery.isRefused(by: retired, after: lastStream) { markUnsent() }
     }
 
     private func markUnsent() {
         guard !parser.isComplete else { return }
-        isSent = false
+        delivery.markUnsent()
         restartClock()
     }
 
@@ -154,16 +172,21 @@ final class CurlTransfer: @unchecked Sendable {
     }
 
     private func receive(body bytes: UnsafeRawBufferPointer) -> Int {
+        if isEnding { return bytes.count }
         lastActivity = loop?.now ?? 0
         guard parser.isComplete else {
             failure = ClientError(.invalidResponse, "the reply has a body but no valid head")
             return 0
         }
         if received.count >= 256 << 10 { flush() }
-        if channel?.pauseIfFull() == true {
-            isPaused = true
+        // Only buffered calls use HTTP/2 where it cannot pause, and their own limit bounds them.
+        let mayPause: Bool = room <= 0 || CurlLoop.pausesHTTP2 || parser.version != .http2
+        if mayPause, channel?.pauseIfFull() == true {
+            (isPaused, isHeld) = (true, true)
             return ERRAND_CURL_WRITEFUNC_PAUSE
         }
+        isHeld = false
+        if room > 0 { room -= bytes.count }
         received.append(contentsOf: bytes)
         noteNews()
         return bytes.count
@@ -199,6 +222,21 @@ final class CurlTransfer: @unchecked Sendable {
         return errand_curl_resume(easy.handle)
     }
 
+    /// libcurl 7.88 leaks what it holds for a paused stream if others still use the connection.
+    func dropHeldBytes() {
+        guard isHeld else { return }
+        isEnding = true
+        _ = errand_curl_resume(easy.handle)
+    }
+
+    /// libcurl 8.5 goes on reading a paused HTTP/1 reply, and drops what it holds at the end.
+    private var readsWhilePaused: Bool {
+        CurlLoop.version >> 8 == 0x0805 && parser.version != .http2
+    }
+
+    /// Whether the loop must keep the socket's input from libcurl.
+    var isMuted: Bool { isHeld && readsWhilePaused }
+
     /// When the current time limit runs out. A pause is our own doing, and has no limit.
     var expiry: Int64 {
         guard !isPaused, let limit: Duration = isSent ? timeouts.idle : timeouts.connect else {
@@ -227,7 +265,7 @@ final class CurlTransfer: @unchecked Sendable {
             channel
             ?? ChunkChannel(
                 resume: { [self] in mailbox.post(.resume(self)) },
-                abandon: { [self] in mailbox.post(.end(self, CancellationError())) })
+                abandon: { [self] in mailbox.post(.cancel(self)) })
         self.channel = channel
         if !received.isEmpty { channel.push(received) }
         received = Data()
@@ -246,9 +284,11 @@ final class CurlTransfer: @unchecked Sendable {
         guard parser.isComplete else {
             return .failure(ClientError(.connection, "the reply was cut short in its head"))
         }
+        if isHeld { return .failure(ClientError(.connection, "the reply was cut short")) }
         // Before 8.1, libcurl takes a reset stream for a finished one if it reads the end of the
         // connection next. Servers that close in order send GOAWAY first, and do not get here.
-        if sawClose, parser.version == .http2, parser.bodyLength == nil, CurlLoop.version < 0x080100
+        if delivery.sawClose, parser.version == .http2, parser.bodyLength == nil,
+            CurlLoop.version < 0x080100
         {
             return .failure(
                 ClientError(

@@ -20,9 +20,30 @@ public final class CurlTransport: Transport {
     public func send(
         _ request: HTTPRequest, settings: TransportSettings
     ) async throws -> HTTPResponse {
-        let origin: Origin = try request.checkedOrigin()
+        let origin: Origin = try Self.origin(of: request)
         let permit: OriginGate.Permit = try await gate.enter(
             origin, limit: settings.limits.requestsPerOrigin, options: request.options)
+        let transfer: CurlTransfer = try start(request, to: origin, settings, permit)
+        // The loop must not be told to stop before it has been told to start.
+        defer { withExtendedLifetime(self) {} }
+        do {
+            return try await transfer.reply.value()
+        } catch let error as CancellationError {
+            transfer.mailbox.post(.cancel(transfer))
+            throw error
+        }
+    }
+
+    @inline(never)
+    private static func origin(of request: HTTPRequest) throws -> Origin {
+        try request.checkedOrigin()
+    }
+
+    @inline(never)
+    private func start(
+        _ request: HTTPRequest, to origin: Origin, _ settings: TransportSettings,
+        _ permit: OriginGate.Permit
+    ) throws -> CurlTransfer {
         try Task.checkCancellation()
         let mailbox: CurlMailbox = try loop.withLock { mailbox in
             let running: CurlMailbox = try mailbox ?? CurlLoop.start()
@@ -32,14 +53,7 @@ public final class CurlTransport: Transport {
         let transfer: CurlTransfer = try CurlTransfer(
             request, origin: origin, settings: settings, permit: permit, mailbox: mailbox)
         mailbox.post(.start(transfer))
-        // The loop must not be told to stop before it has been told to start.
-        defer { withExtendedLifetime(self) {} }
-        do {
-            return try await transfer.reply.value()
-        } catch let error as CancellationError {
-            mailbox.post(.end(transfer, error))
-            throw error
-        }
+        return transfer
     }
 }
 #endif

@@ -9,6 +9,8 @@ import ErrandCore
 enum HTTP2Trace: Equatable {
     case opened(Int)
     case refused
+    /// The connection died, and libcurl is looking for another.
+    case left
     /// The server ended the TLS session.
     case closed
     case goAway(lastStream: Int)
@@ -38,6 +40,8 @@ enum HTTP2Trace: Equatable {
             self = .goAway(lastStream: last)
         } else if skip("REFUSED_STREAM, retrying") {
             self = .refused
+        } else if skip("Connection died, retrying") {
+            self = .left
         } else if skip("TLSv1.3 (IN), TLS alert, close notify")
             || skip("TLSv1.2 (IN), TLS alert, close notify")
         {
@@ -49,7 +53,7 @@ enum HTTP2Trace: Equatable {
 }
 
 /// Tells open connections apart.
-struct ConnectionID: Equatable {
+struct ConnectionID: Hashable {
     let remote: String?
     let ports: SIMD2<Int32>
 }

@@ -5,6 +5,8 @@ import Foundation
 /// Builds the head of a reply from the lines that libcurl reports, which include interim replies
 /// and trailers.
 struct HeadParser {
+    private typealias Line = Slice<UnsafeBufferPointer<UInt8>>
+
     private let limit: Int
     private let isHead: Bool
     private var size: Int = 0
@@ -31,7 +33,7 @@ struct HeadParser {
         size += rawLine.count
         guard size <= limit else { throw .tooLarge("the head of the reply", limit: limit) }
         if isComplete { return }
-        var line: Slice<UnsafeRawBufferPointer> = rawLine[...]
+        var line: Line = rawLine.bindMemory(to: UInt8.self)[...]
         while line.last == 0x0A || line.last == 0x0D { line = line.dropLast() }
 
         guard let status else { return try readStatus(line) }
@@ -41,9 +43,13 @@ struct HeadParser {
             fields.removeAll()
         } else if line.contains(where: { $0 == 0 || $0 == 0x0D }) {
             throw Self.invalid("a header holds a NUL or a bare CR")
-        } else if line.first?.isBlank == true, !fields.isEmpty {
-            // A folded line (RFC 9112 section 5.2).
-            fields[fields.count - 1].value += " " + String(wireBytes: line.trimmingBlanks)
+        } else if line.first?.isBlank == true {
+            // A folded line (RFC 9112 section 5.2). libcurl takes none for a header of its own.
+            guard let last: Int = fields.indices.last else {
+                throw Self.invalid("its first header starts with a space")
+            }
+            let more: String = String(wireBytes: line.trimmingBlanks)
+            fields[last].value += fields[last].value.isEmpty || more.isEmpty ? more : " " + more
         } else if let colon: Int = line.firstIndex(of: UInt8(ascii: ":")) {
             // libcurl would not take `Content-Length : 1` for that header, and we must agree with it.
             guard colon > line.startIndex, !line[colon - 1].isBlank else {
@@ -59,9 +65,9 @@ struct HeadParser {
         }
     }
 
-    private mutating func readStatus(_ line: Slice<UnsafeRawBufferPointer>) throws(ClientError) {
-        let name: Slice<UnsafeRawBufferPointer> = line.prefix { !$0.isBlank }
-        let digits: Slice<UnsafeRawBufferPointer> = line.dropFirst(name.count).drop(
+    private mutating func readStatus(_ line: Line) throws(ClientError) {
+        let name: Line = line.prefix { !$0.isBlank }
+        let digits: Line = line.dropFirst(name.count).drop(
             while: \.isBlank
         )
         .prefix { !$0.isBlank }
@@ -85,8 +91,8 @@ struct HeadParser {
         } else if let text: String = headers["Content-Length"] {
             let lengths: [Int64?] =
                 Int64(text).map { [$0] } ?? headers.tokens(in: "Content-Length").map { Int64($0) }
-            guard let length: Int64 = lengths.first ?? nil, length >= 0,
-                lengths.allSatisfy({ $0 == length })
+            guard let length: Int64 = lengths.first ?? nil, lengths.allSatisfy({ $0 == length }),
+                !text.utf8.contains(where: "+-".utf8.contains)
             else { throw Self.invalid("its Content-Length is malformed or conflicts with another") }
             bodyLength = length
         }

@@ -6,9 +6,14 @@ import Network
 #endif
 
 extension Reachability {
-    /// This device's network: from netlink on Linux, and `NWPathMonitor` on Apple platforms.
+    /// This device's network: from netlink on Linux, and `NWPathMonitor` on Apple platforms. On
+    /// watchOS it is always online.
     public static let system: Reachability = Reachability { report in
-        #if canImport(Network)
+        #if os(watchOS)
+        // In an ordinary watch app, NWPathMonitor never reports a path (Apple's TN3135).
+        report(NetworkStatus(isOnline: true))
+        return {}
+        #elseif canImport(Network)
         let monitor: NWPathMonitor = NWPathMonitor()
         monitor.pathUpdateHandler = { path in
             report(
@@ -25,6 +30,6 @@ extension Reachability {
 extension Endpoint {
     /// Waits while the device is offline, until the call's deadline, instead of failing.
     public func waitingForConnection() -> Endpoint {
-        networkInterceptor(ConnectionWaiter(.system))
+        networkInterceptor(ReachabilityInterceptor(.system))
     }
 }

@@ -9,8 +9,8 @@ extension Client {
     /// An endpoint as an authenticated `URLRequest`, for a session of your own, such as a background
     /// one. That session does its own redirects, retries and TLS.
     ///
-    /// - Parameter bodyFile: Where to write the body, for `uploadTask(with:fromFile:)`. Without it
-    ///   the body goes in the request, which a file or a stream cannot.
+    /// The body is written to `bodyFile`, for `uploadTask(with:fromFile:)`. Without that the body goes
+    /// in the request, which a file or a stream cannot.
     public nonisolated func urlRequest<Output>(
         for endpoint: Endpoint<Output>, bodyFile: URL? = nil
     ) async throws -> URLRequest {

@@ -11,7 +11,7 @@ import Network
 /// The TLS and routing settings of one request. Only equal routes share a session.
 struct SessionRoute: Hashable, Sendable {
     let tls: TLSSettings
-    let pins: PinSet?
+    let pins: TLSPinSet?
     /// The bytes behind a file's name can change.
     private let identity: String?
     private let usesSystemProxy: Bool

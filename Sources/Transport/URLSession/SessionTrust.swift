@@ -12,7 +12,7 @@ import Security
 struct SessionTrust: Sendable {
     /// The DER of each trusted authority, or nil for the system's.
     private let anchors: [Data]?
-    private let pins: PinSet?
+    private let pins: TLSPinSet?
     private let identity: ClientIdentity?
 
     init(_ route: SessionRoute) throws {
@@ -60,9 +60,11 @@ struct SessionTrust: Sendable {
     }
 
     private static func credential(_ identity: ClientIdentity) throws -> URLCredential {
-        let options: [String: String] = [
-            kSecImportExportPassphrase as String: identity.password ?? ""
-        ]
+        var options: [String: Any] = [kSecImportExportPassphrase as String: identity.password ?? ""]
+        // Without this, macOS puts the key in the default keychain.
+        if #available(macOS 15, iOS 18, tvOS 18, watchOS 11, visionOS 2, *) {
+            options[kSecImportToMemoryOnly as String] = true
+        }
         var items: CFArray?
         guard
             SecPKCS12Import(

@@ -29,6 +29,9 @@ public final class URLSessionTransport: Transport, UploadReportingTransport {
         _ request: HTTPRequest, settings: TransportSettings
     ) async throws -> HTTPResponse {
         let origin: Origin = try request.checkedOrigin()
+        guard request.method != .get || request.body.length == 0 else {
+            throw ClientError(.unsupported, "URLSession cannot send a GET request with a body")
+        }
         let (session, delegate): (URLSession, SessionDelegate) = try session(
             for: SessionRoute(to: origin, settings))
         let permit: OriginGate.Permit = try await gate.enter(

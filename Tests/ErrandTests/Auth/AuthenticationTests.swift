@@ -89,7 +89,7 @@ import FoundationNetworking
         let lines = Log<String>()
         let stage = Stage {
             $0.authentication = auth
-            $0.logging = LogSettings(level: .curl) { lines.add($0) }
+            $0.logging = LogSettings(level: .curl) { lines.add($0.text) }
             $0.networkInterceptors = [LoggingInterceptor()]
         } respond: { _, _ in
             .say()

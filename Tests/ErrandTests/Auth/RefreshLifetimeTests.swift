@@ -63,6 +63,26 @@ import Testing
         #expect(try await tasks.all[0].value == "Bearer t")
     }
 
+    @Test func aRoundedExpiryDoesNotMakeTheSavedTokenNew() async throws {
+        let file = FileManager.default.temporaryDirectory.appending(path: UUID().uuidString)
+        defer { try? FileManager.default.removeItem(at: file) }
+        // Seconds since 1970 have no room for this date's last bit.
+        let expiry = Date(timeIntervalSinceReferenceDate: 4e9.nextUp)
+        let store = FileTokenStore(file: file)
+        await stub.on(.get, "x", .status(200), .status(401), .status(200))
+        let client = Client.test(url("https://h"), transport: stub) {
+            $0.authentication = .bearer(store: store) { _, last in
+                BearerToken((last?.value ?? "") + "t", expiry: expiry)
+            }
+        }
+        try await client.send(Endpoint<Void>.get())
+        try #require(try await store.load()?.expiry != expiry)
+        try await client.send(Endpoint<Void>.get())
+        #expect(
+            await stub.requests.map { $0.headers["Authorization"] }
+                == ["Bearer t", "Bearer t", "Bearer tt"])
+    }
+
     @Test func aCacheOnlyCallNeverRefreshes() async throws {
         for token in ["old", nil] {
             let client = Client.test(url("https://h"), transport: stub) {

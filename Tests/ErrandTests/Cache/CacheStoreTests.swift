@@ -20,7 +20,7 @@ import Testing
 
     @Test func memoryMatchesASimpleModel() {
         var random = Seeded(3)
-        let store = MemoryCacheStore(byteLimit: 3000)
+        let store = MemoryCacheStore(maxBytes: 3000)
         var model: [(key: String, data: Data)] = []
         var cost: Int { model.reduce(0) { $0 + $1.data.count + 129 } }
         for _ in 0..<3000 {
@@ -46,18 +46,18 @@ import Testing
             folder.file("ca.pem", Data("x")),
             folder.file(String(repeating: "a", count: 64), Data("x")),
         ]
-        let store = DiskCacheStore(directory: folder.url, byteLimit: 40 * 4096)
+        let store = DiskCacheStore(directory: folder.url, maxBytes: 40 * 4096)
         for number in 0..<100 {
             await store.store(.noise(4000, seed: UInt64(number)), for: "../\(number)")
             #expect(await store.data(for: "../0") == .noise(4000, seed: 0))
-            #expect(await store.byteCount <= store.byteLimit)
+            #expect(await store.byteCount <= store.maxBytes)
         }
         var kept: [Int] = []
         for number in 1..<100 where await store.data(for: "../\(number)") != nil {
             kept.append(number)
         }
         #expect(kept.count >= 34 && kept == Array(100 - kept.count..<100))
-        await store.store(Data(count: store.byteLimit), for: "../0")
+        await store.store(Data(count: store.maxBytes), for: "../0")
         #expect(await store.data(for: "../0") == nil)
         await store.removeAll()
         #expect(Set(folder.url.files.map(\.path)) == Set(bystanders.map(\.path)))

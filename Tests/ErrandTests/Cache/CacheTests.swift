@@ -318,7 +318,7 @@ extension Stage {
             ScriptedReply(headers: Self.minute, body: large, framing: .chunked), whole,
             configure: {
                 ($0.cache, $0.retry) = (
-                    HTTPCache(store: MemoryCacheStore(), entryByteLimit: small.count), .never
+                    HTTPCache(store: MemoryCacheStore(), entryBytes: small.count), .never
                 )
             })
         #expect(try await rig.failure(Endpoint<Data>.get()).kind == .connection)

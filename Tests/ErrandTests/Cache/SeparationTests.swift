@@ -5,7 +5,7 @@ import Testing
 
 /// One call's settings, secrets and troubles must not reach another through shared state.
 @Suite struct SeparationTests {
-    let pin = Pin.publicKey(sha256: Data(count: 32).base64EncodedString())
+    let pin = TLSPin.publicKey(sha256: Data(count: 32).base64EncodedString())
 
     @Test func callsThatANetworkInterceptorSignsAreNotShared() async throws {
         enum Who: CallOptionKey { static let defaultValue = "" }

@@ -10,7 +10,7 @@ import Testing
         let log = Log<String>()
         let rig = try Rig(ScriptedReply().with(.stall, at: .head)) {
             $0.clock = clock
-            $0.logging = LogSettings(level: .basic) { log.add($0) }
+            $0.logging = LogSettings(level: .basic) { log.add($0.text) }
         }
         async let failure = rig.failure(Endpoint<Void>.post())
         try await rig.server.waitForRequests(1)
@@ -60,7 +60,7 @@ import Testing
                 _ = try await body
             }
         }
-        #expect(error.timeout == .call && error.endpoint == "GET x" && error.status == 200)
+        #expect(error.timeout == .call && error.endpoint?.name == "GET x" && error.status == 200)
     }
 
     @Test func cancellationIsBareAndSendsNothingMore() async throws {

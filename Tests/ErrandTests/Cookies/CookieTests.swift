@@ -40,6 +40,9 @@ import Testing
         ("__Secure-a=1", "https://shop.com", "https://shop.com", ""),
         ("__Host-a=1; Secure; Path=/", "https://shop.com", "https://shop.com", "__Host-a=1"),
         ("__Host-a=1; Secure; Path=/; Domain=shop.com", "https://shop.com", "https://shop.com", ""),
+        ("__Host-\u{301}a=1", "https://shop.com", "https://shop.com", ""),
+        ("__Secure-\u{301}a=1", "https://shop.com", "https://shop.com", ""),
+        ("a=1; Domain=\u{212A}it.com", "https://kit.com", "https://kit.com", ""),
         ("a", "https://shop.com", "https://shop.com", ""),
         ("=1", "https://shop.com", "https://shop.com", ""),
         ("a=1\r\nX: y", "https://shop.com", "https://shop.com", ""),
@@ -48,6 +51,21 @@ import Testing
         let jar = CookieJar(suffixes: Self.suffixes)
         jar.set(line, from: url(from), at: now)
         #expect(header(jar, to) == expected)
+    }
+
+    @Test(arguments: ["a=b", " a", "a\t", "a;b", ""])
+    func aSavedNameThatAServerWouldReadAsAnotherIsDropped(name: String) throws {
+        let cookies = [name, "good"].map { name -> JSON in
+            [
+                "name": JSON(name), "value": "1", "domain": "shop.com", "path": "/",
+                "isHostOnly": true, "isSecure": false, "isHTTPOnly": false,
+            ]
+        }
+        let saved: JSON = ["format": "errand-cookies", "version": 1, "content": JSON(cookies)]
+        let folder = try TemporaryFolder()
+        defer { withExtendedLifetime(folder) {} }
+        let jar = CookieJar(file: try folder.file("jar", Data(saved.description)))
+        #expect(header(jar, "https://shop.com") == "good=1")
     }
 
     @Test(

@@ -70,7 +70,7 @@ import Testing
     struct Version: ReplyModel {
         let text: String
 
-        static func make(from reply: Reply) -> Version {
+        static func make(from reply: BufferedReply) -> Version {
             Version(text: "\(reply.response.headers["X-V"] ?? "")/\(reply.data.text)")
         }
     }
@@ -79,11 +79,11 @@ import Testing
         var name: String
         var status: Int?
 
-        static func vet(_ head: HTTPResponse.Head) throws {
+        static func validateHead(_ head: HTTPResponse.Head) throws {
             if head.headers.contains("X-Stale") { throw Boom() }
         }
 
-        mutating func didArrive(in reply: Reply) { status = reply.response.status.code }
+        mutating func didArrive(in reply: BufferedReply) { status = reply.response.status.code }
     }
 
     @Test func aTypeBuildsItself() async throws {

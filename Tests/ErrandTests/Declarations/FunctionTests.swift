@@ -85,7 +85,7 @@ extension RequestArgument where Value == Range<Int> {
                 == #"GET users failed: the path value "id" has no placeholder"#)
         let error = try await clientError { try await twice(.bob, 1) }
         #expect(
-            error.endpoint == "PUT users"
+            error.endpoint?.name == "PUT users"
                 && error.message.contains("User (argument 1) with a body of type Int (argument 2)"))
         #expect(rig.server.connectionCount == 0)
     }

@@ -10,6 +10,7 @@ import os, socket, ssl, struct, sys, time, zlib
 DATA, HEADERS, RST_STREAM, SETTINGS, GOAWAY, WINDOW_UPDATE = 0, 1, 3, 4, 7, 8
 END_STREAM, END_HEADERS, INTERNAL_ERROR = 1, 4, 2
 STATUS_200 = b"\x88"
+parked = []
 
 
 def frame(kind, flags, stream, payload=b""):
@@ -42,12 +43,21 @@ def serve(peer, steps, seen):
             continue
         print(zlib.crc32(body), file=seen, flush=True)
         last, body, step = stream, b"", steps.pop(0)
+        if step == "retire-parked":
+            parked[0].sendall(frame(GOAWAY, 0, 0, struct.pack(">II", 1, 0)))
+            # libcurl looks at its idle connections once a second at most.
+            time.sleep(1.3)
+            peer.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            return
         if step == "drop":
             return
         peer.sendall(frame(HEADERS, END_HEADERS, stream, STATUS_200))
-        peer.sendall(frame(DATA, END_STREAM if step == "ok" else 0, stream, b"start"))
+        peer.sendall(frame(DATA, END_STREAM if step in ("ok", "park") else 0, stream, b"start"))
         if step == "ok":
             continue
+        if step == "park":
+            parked.append(peer)
+            return
         time.sleep(0.2)
         # Corked, so that the client reads the reset and the end of the connection together.
         peer.setsockopt(socket.IPPROTO_TCP, socket.TCP_CORK, step != "reset")
@@ -73,8 +83,11 @@ def main(certificate, key, folder, *steps):
             plain = listener.accept()[0]
             plain.settimeout(60)
             try:
-                with context.wrap_socket(plain, server_side=True) as peer:
-                    serve(peer, steps, seen)
+                peer = context.wrap_socket(plain, server_side=True)
+                serve(peer, steps, seen)
+                if peer in parked:
+                    continue
+                with peer:
                     if not steps:
                         peer.settimeout(1)
                         while peer.recv(65536):

@@ -57,7 +57,8 @@ import Testing
 
         let error = try await rig.failure(
             Endpoint<User>.get().interceptor(ClosureInterceptor { _, _ in throw Boom() }))
-        #expect(error.kind == .interceptor && error.cause is Boom && error.endpoint == "GET x")
+        #expect(
+            error.kind == .interceptor && error.cause is Boom && error.endpoint?.name == "GET x")
         #expect(rig.server.connectionCount == 0)
     }
 

@@ -8,7 +8,7 @@ import Testing
 
     func logged(_ level: LogSettings.Level, _ replies: ScriptedReply...) throws -> Rig {
         let rig = try Rig {
-            $0.logging = LogSettings(level: level) { log.add($0) }
+            $0.logging = LogSettings(level: level) { log.add($0.text) }
             $0.clock = TestClock()
             $0.retry.baseDelay = .zero
             $0.secrets.insert("pin")

@@ -20,6 +20,14 @@ import Testing
         #expect(throws: ClientError.self) { try gateway.body(as: Problem.self) }
     }
 
+    @Test(arguments: [(403, "0", true), (429, "0", true), (403, "1", false), (404, "0", false)])
+    func aSpentQuotaSaysHowLongToWait(status: Int, remaining: String, waits: Bool) async throws {
+        let headers: HTTPHeaders = ["X-RateLimit-Remaining": remaining, "X-RateLimit-Reset": "90"]
+        let rig = try Rig(ScriptedReply(status: HTTPStatus(status), headers: headers))
+        let error = try await rig.failure(Endpoint<Void>.get().retry(.never))
+        #expect(error.retryAfter == (waits ? .seconds(90) : nil))
+    }
+
     @Test func onlyTheStartOfAFailedReplyIsRead() async throws {
         let endless = ScriptedReply(status: 400) { $0 < 100_000 ? Data(count: 10_000) : nil }
         let rig = try Rig(

@@ -37,6 +37,16 @@ import Testing
         #expect(try await rig.wire(.post()).connection == 1)
     }
 
+    @Test func aRequestGivesItsQueryAndFormValues() async throws {
+        let rig = try Rig()
+        let post = Endpoint<Void>.post().query("q", "a+b &é").query("id", [2, 1])
+        let form = try await rig.wire(post.field("user name", "b=c d").format(.urlEncoded))
+        #expect(form.query("q") == "a+b &é" && form.query("id") == "2")
+        #expect(form.formField("user name") == "b=c d")
+        #expect(form.query("user name") == nil && form.formField("q") == nil)
+        #expect(try await rig.wire(post.body("a=1")).formField("a") == nil)
+    }
+
     @Test func waitingGivesUp() async {
         await #expect(throws: TestKitError.self) {
             try await waitUntil("never", timeout: .milliseconds(5)) { false }

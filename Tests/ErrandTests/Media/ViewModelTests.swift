@@ -8,7 +8,7 @@ import Testing
 @MainActor @Suite struct ViewModelTests {
     @Test func aResourceKeepsItsValueThroughAFailedRefresh() async throws {
         let rig = try Rig(.text("one"), ScriptedReply(status: 404), .text("two"))
-        let resource = Resource(Endpoint<String>.get(), client: rig.client)
+        let resource = RemoteValue(Endpoint<String>.get(), client: rig.client)
         let changes = Log<String>()
         withObservationTracking {
             _ = resource.isLoading
@@ -37,7 +37,7 @@ import Testing
 
     @Test func onlyTheLatestLoadCountsAndCancellingIsNoError() async throws {
         var calls = 0
-        let resource = Resource {
+        let resource = RemoteValue {
             calls += 1
             let number = calls
             // This one ignores its cancellation, and returns late.

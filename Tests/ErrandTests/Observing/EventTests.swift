@@ -10,11 +10,11 @@ import Testing
             ScriptedReply(status: 503, headers: ["Set-Cookie": "s3cret"]), .json(User.bobJSON),
             .json("{}")
         ) {
-            $0.hooks.onEvent.append { all.add($0) }
+            $0.hooks.onCallEvent.append { all.add($0) }
         }
         let stream = rig.client.callEvents
         try await rig.send(Endpoint<User>.get("x?token=s3cret").header("Authorization", "s3cret"))
-        _ = try await rig.failure(Endpoint<User>.get().onEvent { own.add($0) })
+        _ = try await rig.failure(Endpoint<User>.get().onCallEvent { own.add($0) })
         let kinds: [CallEvent.Kind] = [
             .started, .sent, .received, .sent, .received, .succeeded, .started, .sent, .received,
             .failed,
@@ -30,7 +30,7 @@ import Testing
 
     @Test func streamsAndCancellationEndTheirCallsToo() async throws {
         let ends = Log<CallEvent.Kind>()
-        let rig = try Rig { $0.hooks.onEvent.append { if $0.isFinal { ends.add($0.kind) } } }
+        let rig = try Rig { $0.hooks.onCallEvent.append { if $0.isFinal { ends.add($0.kind) } } }
         try await rig.client.stream(Endpoint<Void>.get()) { _ in #expect(ends.all.isEmpty) }
         await #expect(throws: Boom.self) {
             try await rig.client.stream(Endpoint<Void>.get()) { _ in throw Boom() }
@@ -86,7 +86,7 @@ import Testing
     @Test(.realServers) func timingsCoverEachStepOfANewConnectionOnly() async throws {
         let last = Log<Timings>()
         let client = RealServers.nginx {
-            $0.hooks.onEvent.append { if $0.isFinal { last.add($0.timings) } }
+            $0.hooks.onCallEvent.append { if $0.isFinal { last.add($0.timings) } }
         }
         try await client.send(Endpoint<Void>.get("connection"))
         let fresh = try #require(last.all.first)

@@ -10,7 +10,7 @@ private struct PropertyListSerializer: InboundSerializer, OutboundSerializer {
 
     func canDecode(_ type: Any.Type) -> Bool { type is any Decodable.Type }
 
-    func canDecode(_ type: Any.Type, labelled mediaType: MediaType?) -> Bool {
+    func canDecode(_ type: Any.Type, mediaType: MediaType?) -> Bool {
         mediaType?.matches(Self.mediaType) == true
     }
 

@@ -44,6 +44,12 @@ private struct LengthPrefixed: Framing {
         #expect(try await elements(text, type: type) == Outcome(values: values))
     }
 
+    @Test(arguments: ["[1,\u{FEFF}2]", "[1,2\0]", "[1,\02]", "[1,2\0\0\0]"])
+    func anElementHasNoEncodingOfItsOwn(text: String) async throws {
+        let outcome = try await elements(text, type: "application/json")
+        #expect(outcome.values == [1] && outcome.failure?.hasPrefix("decoding") == true)
+    }
+
     @Test func anArrayUnderKeysAmongMembersOfAnySize() async throws {
         let long = String(repeating: "]", count: 120)
         let text =

@@ -18,6 +18,12 @@ import Testing
         }
     }
 
+    @Test func aLongNameAndALongValueCountTogetherHoweverTheyArrive() async throws {
+        let half = String(repeating: "x", count: 90)
+        let outcome = try await events("\(half):\(half)\n\n", limit: 100)
+        #expect(outcome.failure?.hasPrefix("tooLarge") == true)
+    }
+
     @Test(arguments: [
         ("data: {\"t\":\"é😀\"}\n\n", ["message||{\"t\":\"é😀\"}"]),
         ("\u{FEFF}data:a\r\ndata:  b\rdata\n\r\n", ["message||a\n b\n"]),
@@ -90,7 +96,7 @@ import Testing
                     for try await event in events { users.append(event.value) }
                 }
             }
-            #expect(users == [.bob] && error.kind == kind && error.endpoint == "POST x")
+            #expect(users == [.bob] && error.kind == kind && error.endpoint?.name == "POST x")
             if kind == .stream { #expect(try error.body(as: Problem.self).detail == "Overloaded") }
             if kind == .decoding {
                 #expect(error.message.hasPrefix(#"in event 1, "ping": could not decode User"#))
@@ -108,7 +114,7 @@ import Testing
             ScriptedReply.events("x").with(.stall, at: .body(after: 0)),
             ScriptedReply.events("data: a\n\nx").with(.stall, at: .body(after: 9))
         ) {
-            $0.logging = LogSettings(level: .bodies) { log.add($0) }
+            $0.logging = LogSettings(level: .bodies) { log.add($0.text) }
             $0.authentication = .bearer(token: "s3cret")
         }
         let escaped = try await rig.client.events(

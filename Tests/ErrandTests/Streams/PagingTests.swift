@@ -124,7 +124,7 @@ import Testing
                 for try await item in rig.client.items(.get(), paging: paging) { seen.append(item) }
             }
             #expect(
-                error.kind == .paging && error.endpoint == "GET x" && seen == expected
+                error.kind == .paging && error.endpoint?.name == "GET x" && seen == expected
                     && rig.requests.count == replies.count)
         }
     }

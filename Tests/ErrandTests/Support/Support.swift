@@ -1,4 +1,5 @@
 import Errand
+import ErrandFaults
 import ErrandTesting
 import Foundation
 import Testing
@@ -109,19 +110,7 @@ extension HTTPBody {
     }
 }
 
-/// SplitMix64.
-struct Seeded: RandomNumberGenerator {
-    private var state: UInt64
-
-    init(_ seed: UInt64) { state = seed }
-
-    mutating func next() -> UInt64 {
-        state &+= 0x9E37_79B9_7F4A_7C15
-        var mixed = (state ^ (state >> 30)) &* 0xBF58_476D_1CE4_E5B9
-        mixed = (mixed ^ (mixed >> 27)) &* 0x94D0_49BB_1331_11EB
-        return mixed ^ (mixed >> 31)
-    }
-}
+typealias Seeded = SplitMix64
 
 /// Values collected from any thread.
 final class Log<Element: Sendable>: Sendable {

@@ -132,7 +132,8 @@ import Testing
             rig.server.enqueue(replies)
             let error = try await clientError { try await download(rig) }
             #expect(
-                error.kind == kind && error.message.contains(words) && error.endpoint == "GET x",
+                error.kind == kind && error.message.contains(words)
+                    && error.endpoint?.name == "GET x",
                 "\(error)")
             #expect(
                 saved == Data("old") && names == ["movie.bin"]
@@ -167,6 +168,17 @@ import Testing
         _ = try folder.file("movie.bin.errand-resume", Data(record))
         try await download(Rig(whole()))
         #expect(saved == content && names == ["movie.bin"])
+    }
+
+    @Test(arguments: ["a\nb", "a\0"])
+    func aRecordThatCannotBeSentMeansStartingAgain(validator: String) async throws {
+        let rig = try Rig(whole(cutAt: 7), whole()) { $0.retry = .never }
+        #expect(try await clientError { try await download(rig) }.kind == .connection)
+        var record = try JSON(parsing: Data(contentsOf: folder.file("movie.bin.errand-resume")))
+        record["validator"] = JSON(validator)
+        _ = try folder.file("movie.bin.errand-resume", Data(record.description))
+        try await download(rig)
+        #expect(saved == content && ranges(rig) == [nil, nil])
     }
 
     @Test func aServerThatNeverGetsFurtherDoesNotHang() async throws {

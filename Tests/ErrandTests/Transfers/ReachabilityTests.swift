@@ -22,7 +22,7 @@ import Testing
         let stub = StubTransport.dryRun()
         await stub.on(.get, "x", .failure(.offline), .status(200))
         let client = Client.test(url("https://h"), transport: stub) {
-            $0.networkInterceptors.append(ConnectionWaiter(offline))
+            $0.networkInterceptors.append(ReachabilityInterceptor(offline))
         }
         async let response = client.response(for: Endpoint<Void>(method, "x"))
         try await waitUntil("it waits") { watchers.all.count == 1 }
@@ -40,7 +40,7 @@ import Testing
         }
         async let failure = clientError {
             try await client.send(
-                Endpoint<Void>.get().networkInterceptor(ConnectionWaiter(offline)))
+                Endpoint<Void>.get().networkInterceptor(ReachabilityInterceptor(offline)))
         }
         try await waitUntil("it waits") { watchers.all.count == 1 }
         clock.advance(by: .seconds(120))
@@ -53,7 +53,7 @@ import Testing
         #expect(
             try await clientError {
                 try await client.send(
-                    Endpoint<Void>.get().networkInterceptor(ConnectionWaiter(online)))
+                    Endpoint<Void>.get().networkInterceptor(ReachabilityInterceptor(online)))
             }.kind == .dns)
     }
 

@@ -96,7 +96,7 @@ import FoundationNetworking
         }
         let client = Client.test(url("https://h"), transport: StubTransport()) {
             $0.cookies = CookieJar()
-            $0.networkInterceptors.append(ConnectionWaiter(offline))
+            $0.networkInterceptors.append(ReachabilityInterceptor(offline))
         }
         let late = HTTPResponse(
             status: 200, headers: ["Content-Encoding": "gzip", "Set-Cookie": "a=1"],

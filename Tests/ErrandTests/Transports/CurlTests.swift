@@ -7,6 +7,32 @@ import Testing
 @testable import ErrandTransport
 
 @Suite struct CurlTests {
+    /// Linux gives one local port to connections to different hosts.
+    @Test func aStaleConnectionIsNotTakenForAnotherWithItsPorts() throws {
+        let descriptor = socket(AF_INET, Int32(SOCK_DGRAM.rawValue | SOCK_CLOEXEC.rawValue), 0)
+        defer { close(descriptor) }
+        var local = sockaddr_in()
+        (local.sin_family, local.sin_addr.s_addr) = (
+            sa_family_t(AF_INET), INADDR_LOOPBACK.bigEndian
+        )
+        var address = unsafeBitCast(local, to: sockaddr.self)
+        var size = socklen_t(MemoryLayout<sockaddr>.size)
+        try #require(bind(descriptor, &address, size) == 0)
+        try #require(getsockname(descriptor, &address, &size) == 0)
+        try #require(connect(descriptor, &address, size) == 0 && send(descriptor, "x", 1, 0) == 1)
+        var arrival = pollfd(fd: descriptor, events: Int16(POLLIN), revents: 0)
+        try #require(poll(&arrival, 1, 10_000) == 1)
+        let port = Int32(unsafeBitCast(address, to: sockaddr_in.self).sin_port.bigEndian)
+
+        let stale = ConnectionID(remote: "127.0.0.1", ports: [port, port])
+        var kept = KeptConnections()
+        kept.insert(descriptor, as: stale)
+        #expect(!kept.sealIfStale(ConnectionID(remote: "127.0.0.2", ports: stale.ports)))
+        #expect(kept.sealIfStale(stale))
+        kept.forget(stale)
+        #expect(!kept.sealIfStale(stale))
+    }
+
     @Test func anOldLibcurlIsRefused() throws {
         try CurlLoop.requireSupported(0x075100)
         let error = #expect(throws: ClientError.self) { try CurlLoop.requireSupported(0x075001) }
@@ -21,6 +47,8 @@ import Testing
         "HTTP/1.1 200 OK\r\nContent-Length: -1\r\n\r\n",
         "HTTP/1.1 200 OK\r\nContent-Length: 1x\r\n\r\na",
         "HTTP/1.1 200 OK\r\nContent-Length: 99999999999999999999\r\n\r\n",
+        "HTTP/1.1 200 OK\r\nContent-Length: +1\r\n\r\na",
+        "HTTP/1.1 200 OK\r\n Content-Length: 1\r\n\r\na",
         "HTTP/1.1 200 OK\r\nA: b\rc\r\n\r\n",
         "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\nzz\r\n",
         "HTTP/1.1 200 OK\r\nTransfer-Encoding: gzip\r\n\r\nx",
@@ -73,6 +101,24 @@ import Testing
         #expect(try await rig.client.response(for: Endpoint<Void>.get()).attempts == 1)
         #expect(try await rig.failure(Endpoint<Void>.get().retry(.never)).kind == .connection)
         #expect(rig.requests.map(\.connection) == [0, 0, 1, 1])
+    }
+
+    /// A child with a copy of the socket could read the replies, and would keep the connection open.
+    @Test func aChildProcessDoesNotInheritConnections() async throws {
+        let rig = try Rig()
+        try await rig.send(Endpoint<Void>.get())
+        let flags = try FileManager.default.contentsOfDirectory(atPath: "/proc/self/fd")
+            .compactMap { Int32($0) }
+            .filter { descriptor in
+                var (peer, size) = (sockaddr(), socklen_t(MemoryLayout<sockaddr>.size))
+                guard getpeername(descriptor, &peer, &size) == 0, peer.sa_family == AF_INET else {
+                    return false
+                }
+                let port = unsafeBitCast(peer, to: sockaddr_in.self).sin_port
+                return Int(UInt16(bigEndian: port)) == rig.server.url.port
+            }
+            .map { fcntl($0, F_GETFD) }
+        #expect(flags.contains(FD_CLOEXEC) && !flags.contains(0) && rig.requests.count == 1)
     }
 
     @Test func aHandshakeThatNeverEndsIsAConnectTimeout() async throws {

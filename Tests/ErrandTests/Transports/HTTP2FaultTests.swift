@@ -5,7 +5,7 @@ import ErrandZlib
 import Foundation
 import Testing
 
-@Suite(.realServers) struct HTTP2FaultTests {
+@Suite(.realServers, .http2) struct HTTP2FaultTests {
     /// Runs calls against the scripted peer, and returns the checksum of each body that it acted on.
     func play(_ steps: String, _ calls: (Client) async throws -> Void) async throws -> [UInt] {
         let folder = try TemporaryFolder()
@@ -48,6 +48,20 @@ import Testing
             try await client.send(Endpoint<Void>.get())
         }
         #expect(seen == [0, checksum(Data("pay")), 0])
+    }
+
+    @Test func anotherConnectionsGoAwayDoesNotResendAPost() async throws {
+        let seen = try await play("park ok retire-parked ok") { client in
+            let other = url("https://localhost:\(client.configuration.baseURL.port!)")
+            try await client.send(Endpoint<Void>(.get, url: other))
+            try await client.send(Endpoint<Void>.get())
+            let error = try await clientError {
+                try await client.send(Endpoint<Void>.post().body("pay"))
+            }
+            #expect(error.kind == .connection && error.mayHaveBeenSent)
+            try await client.send(Endpoint<Void>.get())
+        }
+        #expect(seen == [0, 0, checksum(Data("pay")), 0])
     }
 
     @Test func aRefusedUploadStartsAgainFromItsFirstByte() async throws {

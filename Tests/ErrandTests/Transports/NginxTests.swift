@@ -4,8 +4,16 @@ import ErrandTesting
 import Foundation
 import Testing
 
+@testable import ErrandTransport
+
+extension Trait where Self == ConditionTrait {
+    static var http2: ConditionTrait {
+        .enabled(if: CurlLoop.speaksHTTP2, "With this libcurl, Errand speaks only HTTP/1.1.")
+    }
+}
+
 @Suite(.realServers) struct NginxTests {
-    @Test func concurrentCallsShareOneHTTP2Connection() async throws {
+    @Test(.http2) func concurrentCallsShareOneHTTP2Connection() async throws {
         let client = RealServers.nginx()
         let calls = (0..<64).map { _ in
             Task { try await client.response(for: Endpoint<String>.get("connection")) }
@@ -19,7 +27,7 @@ import Testing
     }
 
     /// nginx retires a connection after 1,000 requests, and refuses the streams past that.
-    @Test func postsSurviveTheRetirementOfAConnection() async throws {
+    @Test(.http2) func postsSurviveTheRetirementOfAConnection() async throws {
         let client = RealServers.nginx { $0.retry = .never }
         let calls = (0..<1500).map { _ in
             Task { try await client.send(Endpoint<String>.post("connection")) }
@@ -71,7 +79,9 @@ import Testing
             Endpoint<Void>(.put, path).body(HTTPBody.oneShot([data.prefix(5), data.dropFirst(5)])))
         for prefix in ["", "gzip/"] {
             let copy = try await client.stream(Endpoint<Void>.get(prefix + path)) { response in
-                #expect(response.version == (server == "HTTP2" ? .http2 : .http1))
+                #expect(
+                    response.version
+                        == (server == "HTTP2" && CurlLoop.pausesHTTP2 ? .http2 : .http11))
                 // While this stream is paused, its siblings must go on.
                 try await Task.sleep(for: .milliseconds(300))
                 try await client.send(Endpoint<Void>.get("connection"))
@@ -82,16 +92,44 @@ import Testing
         }
     }
 
-    @Test func leavingOneStreamSparesItsSiblings() async throws {
+    @Test(.http2) func leavingOneStreamSparesItsSiblings() async throws {
         let client = RealServers.nginx()
         let name = try RealServers.publish(.noise(60_000_000))
         let before = try await client.send(Endpoint<String>.get("connection"))
         let count = try await client.stream(Endpoint<Void>.get(name)) { sibling in
             try await client.stream(Endpoint<Void>.get(name)) { _ in }
+            // Left while it is paused, which AddressSanitizer checks for a leak.
+            try await client.stream(Endpoint<Void>.get(name)) { _ in
+                try await Task.sleep(for: .milliseconds(300))
+            }
             return try await sibling.body.reduce(0) { $0 + $1.count }
         }
         #expect(count == 60_000_000)
+        // Elsewhere, each of these streams has an HTTP/1.1 connection of its own.
+        guard CurlLoop.pausesHTTP2 else { return }
         #expect(try await client.send(Endpoint<String>.get("connection")) == before)
+    }
+
+    @Test(.http2) func bufferedRepliesThatAreReadLateArriveWhole() async throws {
+        let content = Data.noise(12_000_000)
+        let name = try RealServers.publish(content)
+        let client = RealServers.nginx {
+            $0.retry = .never
+            $0.networkInterceptors.append(
+                ClosureInterceptor { request, next in
+                    let response = try await next(request)
+                    try await Task.sleep(for: .milliseconds(200))
+                    return response
+                })
+        }
+        let calls = (0..<3).map { _ in
+            Task { try await client.response(for: Endpoint<Data>.get(name)) }
+        }
+        for call in calls {
+            let response = try await call.value
+            let isIntact = response.value == content
+            #expect(isIntact && response.version == .http2)
+        }
     }
 
     @Test(arguments: [("WRONG_NAME", "subject name"), ("EXPIRED", "expired")])

@@ -10,7 +10,7 @@ import Testing
     }
     static func material(_ name: String) -> KeyMaterial { .file(RealServers.file(name)) }
 
-    func connection(_ client: Client, _ pins: [Pin]?) async throws -> String {
+    func connection(_ client: Client, _ pins: [TLSPin]?) async throws -> String {
         try await client.send(
             Endpoint<String>.get("connection").configured { $0.tls.pins["127.0.0.1"] = pins })
     }
@@ -19,8 +19,8 @@ import Testing
         let client = RealServers.nginx(server)
         let (right, wrong) = try (Self.hash("server"), Self.hash("wrong-name"))
         let der = try PEM.certificates(in: Self.material("server.pem").load())[0]
-        let renewed = Pin.certificate(Self.material("renewed.pem"))
-        let good: [[Pin]] = [
+        let renewed = TLSPin.certificate(Self.material("renewed.pem"))
+        let good: [[TLSPin]] = [
             [.publicKey(sha256: right)],
             [.publicKey(sha256: wrong), .publicKey(sha256: "sha256/" + right)],
             [.certificate(Self.material("server.pem"))], [renewed, .certificate(.data(der))],
@@ -29,7 +29,7 @@ import Testing
         let otherCase =
             right.prefix(40).map { $0.isUppercase ? $0.lowercased() : $0.uppercased() }.joined()
             + right.dropFirst(40)
-        let bad: [[Pin]] = [
+        let bad: [[TLSPin]] = [
             [.publicKey(sha256: wrong)], [.publicKey(sha256: otherCase)], [renewed],
             [.certificate(Self.material("ca.pem"))],
         ]
@@ -53,7 +53,7 @@ import Testing
     }
 
     @Test func aPinDoesNotReplaceTrust() async throws {
-        let pins = [Pin.publicKey(sha256: try Self.hash("server"))]
+        let pins = [TLSPin.publicKey(sha256: try Self.hash("server"))]
         let client = RealServers.nginx { $0.tls.trustRoots = .system }
         #expect(try await clientError { _ = try await connection(client, pins) }.kind == .tls)
     }
@@ -61,8 +61,8 @@ import Testing
     @Test func theClosestHostsPinsApply() throws {
         let leaf = try PEM.certificates(in: Self.material("server.pem").load())[0]
         let (right, wrong) = try (
-            [Pin.publicKey(sha256: Self.hash("server"))],
-            [Pin.publicKey(sha256: Self.hash("wrong-name"))]
+            [TLSPin.publicKey(sha256: Self.hash("server"))],
+            [TLSPin.publicKey(sha256: Self.hash("wrong-name"))]
         )
         var tls = TLSSettings()
         tls.pins = [
@@ -85,8 +85,8 @@ import Testing
     }
 
     @Test func badPinsAreErrorsAndNeverIgnored() async throws {
-        let right = [Pin.publicKey(sha256: try Self.hash("server"))]
-        let cases: [(String, [String: [Pin]], String)] = [
+        let right = [TLSPin.publicKey(sha256: try Self.hash("server"))]
+        let cases: [(String, [String: [TLSPin]], String)] = [
             ("HTTP2", ["127.0.0.1": []], "empty"),
             ("HTTP2", ["127.0.0.1": [.publicKey(sha256: "abcd")]], "base64"),
             ("HTTP2", ["127.0.0.1": [.certificate(.data(Data("junk")))]], "not a certificate"),

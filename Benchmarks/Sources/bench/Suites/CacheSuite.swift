@@ -12,9 +12,9 @@ extension Suite {
             for count in [1000, 10_000, 100_000] {
                 let store: any CacheStore =
                     tier == "memory"
-                    ? MemoryCacheStore(byteLimit: 1 << 30)
+                    ? MemoryCacheStore(maxBytes: 1 << 30)
                     : DiskCacheStore(
-                        directory: folder.appending(path: "\(count)"), byteLimit: 1 << 30)
+                        directory: folder.appending(path: "\(count)"), maxBytes: 1 << 30)
                 routes.append(try await lookUps(among: count, in: store))
             }
             let results: [Measurement] = try await harness.compare("hit from \(tier)", routes)

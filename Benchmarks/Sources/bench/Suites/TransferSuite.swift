@@ -16,7 +16,7 @@ extension Suite {
             try FileManager.default.removeItem(at: copy)
         }
         try await client.download(Endpoint<Void>(.get, Site.name), to: copy)
-        try await fresh { _ = try command("cmp", site.array.path, copy.path) }
+        try await fresh { try command(["cmp", site.array.path, copy.path]) }
         try await harness.compare(
             "download 1 GB", bytes: site.size,
             [
@@ -24,9 +24,10 @@ extension Suite {
                     "curl",
                     awaiting: {
                         try await fresh {
-                            _ = try command(
+                            try command([
                                 "curl", "-sf", "--noproxy", "*", "-o", copy.path,
-                                "\(site.url)/\(Site.name)")
+                                "\(site.url)/\(Site.name)",
+                            ])
                         }
                     }),
                 Route(
@@ -39,13 +40,15 @@ extension Suite {
             ])
         for job: TransferJob in TransferJob.allCases where harness.wants(job.rawValue) {
             let start: ContinuousClock.Instant = .now
-            let peak: String = try command(CommandLine.arguments[0], TransferJob.flag, job.rawValue)
-            guard let kilobytes: Int64 = Int64(peak.filter(\.isNumber)) else {
+            let peak: String = try command([
+                CommandLine.arguments[0], TransferJob.flag, job.rawValue,
+            ])
+            guard let bytes: Int64 = Int64(peak.filter(\.isNumber)) else {
                 throw BenchError("no peak for \(job.rawValue)")
             }
             harness.record(
                 job.rawValue, seconds: start.duration(to: .now) / .seconds(1), bytes: site.size,
-                residentBytes: kilobytes * 1024, limit: 48_000_000)
+                residentBytes: bytes, limit: 48_000_000)
         }
     }
 }
@@ -89,8 +92,7 @@ enum TransferJob: String, CaseIterable {
             }
             try require(count == site.size, "the stream is whole")
         }
-        let status: String = try String(contentsOfFile: "/proc/self/status", encoding: .utf8)
-        print(status.split(separator: "\n").first { $0.hasPrefix("VmHWM") } ?? "")
+        print(Usage.peakResidentBytes.map { "\($0)" } ?? "")
     }
 }
 
@@ -143,20 +145,4 @@ private struct Site {
 
 private func size(of file: URL) throws -> Int {
     try FileManager.default.attributesOfItem(atPath: file.path)[.size] as? Int ?? 0
-}
-
-/// Runs a program to its end, and returns what it printed.
-private func command(_ words: String...) throws -> String {
-    let (process, output): (Process, Pipe) = (Process(), Pipe())
-    let ended: DispatchSemaphore = DispatchSemaphore(value: 0)
-    (process.executableURL, process.arguments, process.standardOutput) = (
-        URL(fileURLWithPath: "/usr/bin/env"), words, output
-    )
-    // `waitUntilExit` polls, which would be counted against curl.
-    process.terminationHandler = { _ in ended.signal() }
-    try process.run()
-    let data: Data = try output.fileHandleForReading.readToEnd() ?? Data()
-    ended.wait()
-    try require(process.terminationStatus == 0, "\(words[0]) succeeds")
-    return String(decoding: data, as: UTF8.self)
 }

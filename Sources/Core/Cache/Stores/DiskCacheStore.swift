@@ -8,41 +8,40 @@ import Foundation
 public final class DiskCacheStore: CacheStore {
     private struct Usage {
         /// Nil until the folder has been measured.
-        var measured: Int?
-        var writtenSince: Int = 0
+        var measured: Int64?
+        var writtenSince: Int64 = 0
     }
 
     private struct File {
         let path: String
-        let size: Int
+        let size: Int64
         let used: (Int, Int)
     }
 
     private static let magic: Data = Data("ERRANDC1".utf8)
     private static let headSize: Int = 52
-    private static let blockSize: Int = 4096
 
     /// The most that its files take, each counted in whole blocks of 4 KiB.
-    public let byteLimit: Int
+    public let maxBytes: Int
     /// Nil if the directory is not a file URL, which leaves the store empty.
     private let folder: String?
     private let usage: Locked<Usage> = Locked(Usage())
     private let queue: DispatchQueue = DispatchQueue(label: "errand.cache")
 
     /// Makes a store in the folder `errand-cache` under `directory`, and touches nothing else there.
-    public init(directory: URL, byteLimit: Int = 256 << 20) {
+    public init(directory: URL, maxBytes: Int = 256 << 20) {
         folder = directory.isFileURL ? directory.appending(path: "errand-cache").path : nil
-        self.byteLimit = min(max(byteLimit, 0), .max / 2)
+        self.maxBytes = min(max(maxBytes, 0), .max / 2)
     }
 
-    /// How much of ``byteLimit`` is in use. This reads the whole folder.
+    /// How much of ``maxBytes`` is in use. This reads the whole folder.
     public var byteCount: Int {
-        get async { await queue.perform { self.files().reduce(0) { $0 + $1.size } } }
+        get async { await queue.perform { Int(clamping: self.files().reduce(0) { $0 + $1.size }) } }
     }
 
     @concurrent public func data(for key: String) async -> Data? {
         guard let (digest, path): (Data, String) = address(of: key),
-            let file: Data = try? PrivateFile.read(path, limit: byteLimit, usedAt: Date()),
+            let file: Data = try? PrivateFile.read(path, limit: maxBytes, usedAt: Date()),
             file.count >= Self.headSize
         else { return nil }
         let payload: Data = file.dropFirst(Self.headSize)
@@ -52,8 +51,8 @@ public final class DiskCacheStore: CacheStore {
     public func store(_ data: Data, for key: String) async {
         guard let (digest, path): (Data, String) = address(of: key) else { return }
         await queue.perform { [self] in
-            let size: Int = Self.blocks(Self.headSize + data.count)
-            guard size <= byteLimit,
+            let size: Int64 = Self.blocks(Int64(Self.headSize + data.count))
+            guard size <= maxBytes,
                 (try? PrivateFile.write(Self.head(digest, data), data, to: path, isDurable: false))
                     != nil
             else {
@@ -90,26 +89,26 @@ public final class DiskCacheStore: CacheStore {
         return head
     }
 
-    private static func blocks(_ size: Int) -> Int {
-        (min(size, .max / 4096) + blockSize - 1) / blockSize * blockSize
+    private static func blocks(_ size: Int64) -> Int64 {
+        (min(size, .max / 4096) + 4095) / 4096 * 4096
     }
 
     /// Measures the folder once for each tenth of the limit that is written, which keeps the cost
     /// of a write constant on average, and notices what other processes have added.
-    private func noteWrite(of size: Int) {
-        let tenth: Int = byteLimit / 10
+    private func noteWrite(of size: Int64) {
+        let (limit, tenth): (Int64, Int64) = (Int64(maxBytes), Int64(maxBytes / 10))
         let isDue: Bool = usage.withLock { usage in
             usage.writtenSince += size
-            guard let measured: Int = usage.measured else { return true }
-            return usage.writtenSince > tenth || measured + usage.writtenSince > byteLimit
+            guard let measured: Int64 = usage.measured else { return true }
+            return usage.writtenSince > tenth || measured + usage.writtenSince > limit
         }
         // Trimming never takes the entry that was just written.
-        if isDue { trim(to: max(byteLimit - tenth, size), ifOver: byteLimit - tenth / 2) }
+        if isDue { trim(to: max(limit - tenth, size), ifOver: limit - tenth / 2) }
     }
 
-    private func trim(to target: Int, ifOver threshold: Int) {
+    private func trim(to target: Int64, ifOver threshold: Int64) {
         let files: [File] = files()
-        var total: Int = files.reduce(0) { $0 + $1.size }
+        var total: Int64 = files.reduce(0) { $0 + $1.size }
         if total > threshold {
             for file: File in files.sorted(by: { $0.used < $1.used }) where total > target {
                 if (try? PrivateFile.remove(file.path)) != nil { total -= file.size }
@@ -133,7 +132,7 @@ public final class DiskCacheStore: CacheStore {
             #else
             let time: timespec = status.st_mtim
             #endif
-            let size: Int = Self.blocks(max(Int(clamping: status.st_size), 1))
+            let size: Int64 = Self.blocks(max(Int64(status.st_size), 1))
             return File(path: path, size: size, used: (time.tv_sec, time.tv_nsec))
         }
     }

@@ -3,21 +3,21 @@ import Foundation
 /// A store in memory that forgets the least recently used bytes first.
 public final class MemoryCacheStore: CacheStore {
     /// The most that it holds, counting keys and bookkeeping.
-    public let byteLimit: Int
+    public let maxBytes: Int
     private let list: Locked<RecencyList> = Locked(RecencyList())
 
     /// Makes an empty store.
-    public init(byteLimit: Int = 16 << 20) {
-        self.byteLimit = max(byteLimit, 0)
+    public init(maxBytes: Int = 16 << 20) {
+        self.maxBytes = max(maxBytes, 0)
     }
 
-    /// How much of ``byteLimit`` is in use.
+    /// How much of ``maxBytes`` is in use.
     public var byteCount: Int { list.withLock { $0.cost } }
 
     public func data(for key: String) -> Data? { list.withLock { $0.use(key) } }
 
     public func store(_ data: Data, for key: String) {
-        list.withLock { $0.insert(data, for: key, limit: byteLimit) }
+        list.withLock { $0.insert(data, for: key, limit: maxBytes) }
     }
 
     public func remove(_ key: String) { list.withLock { $0.remove(key) } }

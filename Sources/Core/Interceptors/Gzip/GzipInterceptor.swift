@@ -10,21 +10,35 @@ public struct GzipInterceptor: Interceptor {
     public init() {}
 
     public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
-        var request: HTTPRequest = request
         let choosesCoding: Bool = request.headers.contains("Accept-Encoding")
+        let prepared: HTTPRequest = try prepare(
+            request, choosesCoding: choosesCoding, compresses: next.configuration.compressesRequests
+        )
+        return try inflate(try await next(prepared), choosesCoding: choosesCoding)
+    }
+
+    @inline(never)
+    private func prepare(_ request: HTTPRequest, choosesCoding: Bool, compresses: Bool) throws
+        -> HTTPRequest
+    {
+        var request: HTTPRequest = request
         // A range counts compressed bytes, and a slice of those cannot be inflated.
         if !choosesCoding, !request.headers.contains("Range") {
             request.headers.add("Accept-Encoding", "gzip, deflate")
         }
-        if next.configuration.compressesRequests, request.body.length != 0,
+        if compresses, request.body.length != 0,
             !request.headers.contains("Content-Encoding")
         {
             request.body = try request.body.gzipped()
             request.headers["Content-Length"] = nil
             request.headers.add("Content-Encoding", "gzip")
         }
+        return request
+    }
 
-        var response: HTTPResponse = try await next(request)
+    @inline(never)
+    private func inflate(_ response: HTTPResponse, choosesCoding: Bool) throws -> HTTPResponse {
+        var response: HTTPResponse = response
         let codings: [String] = response.headers.tokens(in: "Content-Encoding")
             .filter { $0 != "identity" }
         if codings.isEmpty || response.body.length == 0 || response.status == 206 {

@@ -20,12 +20,29 @@ public struct LogSettings: Sendable {
         public static func < (left: Level, right: Level) -> Bool { left.rank < right.rank }
     }
 
+    /// One message for the log.
+    public struct Entry: Sendable, CustomStringConvertible {
+        /// The message, of one line or more, with secrets hidden and control characters escaped.
+        public let text: String
+        /// Whether it reports a fault. A cancelled call is none.
+        public let isFailure: Bool
+
+        /// Makes an entry, as a test of a sink may need to.
+        public init(_ text: String, isFailure: Bool = false) {
+            self.text = text
+            self.isFailure = isFailure
+        }
+
+        /// The ``text``.
+        public var description: String { text }
+    }
+
     /// How much is logged.
     public var level: Level
     /// How much of each body is logged.
     public var bodyBytes: Int = 16 << 10
     /// Gets one entry for each call, when that has ended or its stream has opened.
-    public var sink: @Sendable (String) -> Void
+    public var sink: @Sendable (Entry) -> Void
 
     /// Logs to standard error.
     public init(level: Level) {
@@ -35,7 +52,7 @@ public struct LogSettings: Sendable {
     }
 
     /// Logs to a sink of your own.
-    public init(level: Level, sink: @escaping @Sendable (String) -> Void) {
+    public init(level: Level, sink: @escaping @Sendable (Entry) -> Void) {
         self.level = level
         self.sink = sink
     }
@@ -52,7 +69,7 @@ public struct LogSettings: Sendable {
     public static let curl: LogSettings = LogSettings(level: .curl)
 
     /// ``basic`` in a debug build, and ``off`` in a release build.
-    public static var `default`: LogSettings {
+    public static var standard: LogSettings {
         #if DEBUG
         .basic
         #else

@@ -10,29 +10,35 @@ public struct LoggingInterceptor: Interceptor {
     public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
         guard next.configuration.logging.level > .off else { return try await next(request) }
         let start: Duration = next.configuration.clock.now
-        func log(_ outcome: String, _ headers: HTTPHeaders?, _ body: Data?) {
-            let entry: LogEntry = LogEntry(
+        func log(_ outcome: String, _ headers: HTTPHeaders?, _ body: Data?, isFailure: Bool) {
+            let entry: LogFormat = LogFormat(
                 settings: next.configuration.logging, secrets: next.configuration.secrets)
             let time: String = (next.configuration.clock.now - start).readable
             let attempts: Int = next.call.progress.withLock { $0.attempts }
             let summary: String =
                 "\(outcome) (\(time)\(attempts > 1 ? ", \(attempts) attempts" : ""))"
-            entry.settings.sink(entry.text(request, summary, headers, body))
+            entry.settings.sink(
+                LogSettings.Entry(entry.text(request, summary, headers, body), isFailure: isFailure)
+            )
         }
         do {
             let response: HTTPResponse = try await next(request)
-            log(response.status.description, response.headers, response.body.bufferedStart)
+            log(
+                response.status.description, response.headers, response.body.bufferedStart,
+                isFailure: false)
             return response
         } catch {
             let failure: ClientError? = next.call.explain(error) as? ClientError
-            log(failure?.message ?? "cancelled", failure?.headers, failure?.body)
+            log(
+                failure?.message ?? "cancelled", failure?.headers, failure?.body,
+                isFailure: failure != nil)
             throw error
         }
     }
 }
 
 /// The text of one log entry.
-private struct LogEntry {
+private struct LogFormat {
     let settings: LogSettings
     let secrets: SecretNames
 

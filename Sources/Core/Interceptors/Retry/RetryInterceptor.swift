@@ -8,20 +8,39 @@ public struct RetryInterceptor: Interceptor {
     public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
         var number: Int = 1
         while true {
-            let outcome: Result<HTTPResponse, ClientError>
+            let outcome: Result<HTTPResponse, any Error>
             do {
-                let response: HTTPResponse = try await next(request)
-                if response.status.code < 400 { next.client.retryBudget.earn() }
-                outcome = .success(response)
-            } catch let error as ClientError {
+                outcome = .success(try await next(request))
+            } catch {
                 outcome = .failure(error)
             }
-            let attempt: RetryPolicy.Attempt = RetryPolicy.Attempt(number, of: request, outcome)
-            guard let delay: Duration = next.delay(after: attempt) else { return try outcome.get() }
-            attempt.response?.body.close()
+            guard let delay: Duration = judge(outcome, number, of: request, next) else {
+                return try outcome.get()
+            }
             try await next.configuration.clock.sleep(for: delay)
             number += 1
         }
+    }
+
+    /// The wait before another attempt, for which it closes this one's reply.
+    @inline(never)
+    private func judge(
+        _ outcome: Result<HTTPResponse, any Error>, _ number: Int, of request: HTTPRequest,
+        _ next: Next
+    ) -> Duration? {
+        let attempt: RetryPolicy.Attempt
+        switch outcome {
+        case .success(let response):
+            if response.status.code < 400 { next.client.retryBudget.earn() }
+            attempt = RetryPolicy.Attempt(number, of: request, .success(response))
+        case .failure(let error as ClientError):
+            attempt = RetryPolicy.Attempt(number, of: request, .failure(error))
+        case .failure:
+            return nil
+        }
+        let delay: Duration? = next.delay(after: attempt)
+        if delay != nil { attempt.response?.body.close() }
+        return delay
     }
 }
 

@@ -19,6 +19,17 @@ public struct RetryPolicy: Sendable {
         /// The failure, if there was no whole reply.
         public let error: ClientError?
 
+        /// Makes an attempt by hand, as a test of a rule may need to.
+        public init(
+            number: Int = 1, request: HTTPRequest, response: HTTPResponse? = nil,
+            error: ClientError? = nil
+        ) {
+            self.number = number
+            self.request = request
+            self.response = response
+            self.error = error
+        }
+
         /// The body of the reply, as far as it was kept. It is empty for an accepted stream.
         public var body: Data { response?.body.bufferedStart ?? Data() }
     }

@@ -76,6 +76,15 @@ extension JSONOutput {
         return removed
     }
 
+    /// After a failure, holes can be left within holes to any depth, too deep to free by recursion.
+    @inline(never)
+    func dropHoles() {
+        var pending: [JSONHole] = removeHoles(fromLevel: 0)
+        while let hole: JSONHole = pending.popLast() {
+            pending += hole.slot.output.removeHoles(fromLevel: 0)
+        }
+    }
+
     /// Finishes the innermost level's deferred values, and moves them into the text.
     @inline(never)
     func fillHoles() throws {

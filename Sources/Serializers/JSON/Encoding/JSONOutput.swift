@@ -77,6 +77,7 @@ package final class JSONOutput {
     }
 
     deinit {
+        if !holes.isEmpty { dropHoles() }
         free(base)
         levels.deallocate()
         fingerprints.deallocate()

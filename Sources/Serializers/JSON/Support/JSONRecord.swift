@@ -15,6 +15,8 @@ package final class JSONRecord: @unchecked Sendable {
 
         /// The field's type, when the reader and the writer are that type's usual ones.
         package var plainType: Any.Type?
+        /// A key to read when `key` is missing.
+        package var fallbackKey: String?
         package var isRequired: Bool = true
         package var keepsValueOnNull: Bool = false
 
@@ -40,6 +42,7 @@ package final class JSONRecord: @unchecked Sendable {
     /// What the loops need of a field, free of reference counting.
     private struct Step {
         let key: JSONKey
+        var fallbackKey: JSONKey?
         let offset: Int
         let shortcut: Shortcut
         let mayBeLeftOut: Bool
@@ -80,6 +83,9 @@ package final class JSONRecord: @unchecked Sendable {
                     shortcut: Self.shortcuts.first { $0.type == field.plainType }?.shortcut
                         ?? .other,
                     mayBeLeftOut: field.isLeftOut != nil, keepsValueOnNull: field.keepsValueOnNull))
+            guard let fallback: String = field.fallbackKey else { continue }
+            keys.append(JSONKeyStorage(fallback))
+            steps[index].fallbackKey = keys.last?.key
         }
     }
 
@@ -91,7 +97,10 @@ package final class JSONRecord: @unchecked Sendable {
     package func read(_ object: JSONNode, into storage: UnsafeMutableRawPointer) throws {
         for index in 0..<count {
             let step: UnsafeMutablePointer<Step> = steps + index
-            guard let token: Int = object.memberIndex(step.pointee.key) else {
+            guard
+                let token: Int = object.memberIndex(step.pointee.key)
+                    ?? fallbackIndex(index, in: object)
+            else {
                 if fields[index].isRequired { throw missing(index, in: object) }
                 continue
             }
@@ -154,6 +163,11 @@ package final class JSONRecord: @unchecked Sendable {
         case .optionalString: address.assumingMemoryBound(to: String?.self).pointee.isNil
         default: fields[index].isLeftOut?(address) == true
         }
+    }
+
+    @inline(never)
+    private func fallbackIndex(_ index: Int, in object: JSONNode) -> Int? {
+        steps[index].fallbackKey.flatMap { object.memberIndex($0) }
     }
 
     @inline(never)

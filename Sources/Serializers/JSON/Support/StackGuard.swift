@@ -13,14 +13,16 @@ package struct StackGuard {
     /// Room for one more level of a model, and for building an error.
     private static var margin: UInt { 48 << 10 }
 
-    static var unchecked: StackGuard { StackGuard(lowestAddress: 0) }
+    static var unchecked: StackGuard { StackGuard(lowestAddress: 0, size: .max) }
 
     private let lowestAddress: UInt
+    private let size: UInt
 
     package static func forCurrentThread() -> StackGuard {
         #if canImport(Darwin)
         let top: UInt = UInt(bitPattern: pthread_get_stackaddr_np(pthread_self()))
-        return StackGuard(lowestAddress: top - UInt(pthread_get_stacksize_np(pthread_self())))
+        let size: UInt = UInt(pthread_get_stacksize_np(pthread_self()))
+        return StackGuard(lowestAddress: top - size, size: size)
         #else
         var attributes: pthread_attr_t = pthread_attr_t()
         guard threadAttributes(pthread_self(), &attributes) == 0 else { return unchecked }
@@ -28,7 +30,7 @@ package struct StackGuard {
         var address: UnsafeMutableRawPointer? = nil
         var size: Int = 0
         pthread_attr_getstack(&attributes, &address, &size)
-        return StackGuard(lowestAddress: UInt(bitPattern: address))
+        return StackGuard(lowestAddress: UInt(bitPattern: address), size: UInt(size))
         #endif
     }
 
@@ -37,7 +39,16 @@ package struct StackGuard {
     package var isNearlyFull: Bool {
         var marker: UInt8 = 0
         let here: UInt = withUnsafeMutablePointer(to: &marker) { UInt(bitPattern: $0) }
-        return here &- lowestAddress < Self.margin
+        let room: UInt = here &- lowestAddress
+        return room <= size ? room < Self.margin : isNearlyFull(probing: Int(here & 1) + 1)
+    }
+
+    /// AddressSanitizer moves variables off the stack, but not allocations of an unknown size.
+    @inline(never)
+    private func isNearlyFull(probing count: Int) -> Bool {
+        withUnsafeTemporaryAllocation(byteCount: count, alignment: 1) {
+            UInt(bitPattern: $0.baseAddress) &- lowestAddress < Self.margin
+        }
     }
 }
 

@@ -35,10 +35,12 @@ typedef enum __attribute__((enum_extensibility(open))) {
     ERRAND_CURLOPT_DEBUGDATA = 10095,
     ERRAND_CURLOPT_CAPATH = 10097,
     ERRAND_CURLOPT_BUFFERSIZE = 98,
+    ERRAND_CURLOPT_UPLOAD_BUFFERSIZE = 280,
     ERRAND_CURLOPT_NOSIGNAL = 99,
     ERRAND_CURLOPT_POSTFIELDSIZE_LARGE = 30120,
     ERRAND_CURLOPT_CONNECTTIMEOUT_MS = 156,
     ERRAND_CURLOPT_HTTP_CONTENT_DECODING = 158,
+    ERRAND_CURLOPT_OPENSOCKETFUNCTION = 20163,
     ERRAND_CURLOPT_COPYPOSTFIELDS = 10165,
     ERRAND_CURLOPT_TCP_KEEPALIVE = 213,
     ERRAND_CURLOPT_PATH_AS_IS = 234,
@@ -55,8 +57,8 @@ typedef enum __attribute__((enum_extensibility(open))) {
     ERRAND_CURLOPT_PINNEDPUBLICKEY = 10230,
     ERRAND_CURLOPT_UNIX_SOCKET_PATH = 10231,
     ERRAND_CURLOPT_NOPROXY = 10177,
-    ERRAND_CURLOPT_PROXYUSERNAME = 10175,
-    ERRAND_CURLOPT_PROXYPASSWORD = 10176,
+    ERRAND_CURLOPT_PROXYUSERPWD = 10006,
+    ERRAND_CURLOPT_HTTP_VERSION = 84,
     ERRAND_CURLOPT_PROXY_CAINFO = 10246,
     ERRAND_CURLOPT_PROXY_CAPATH = 10247,
     ERRAND_CURLOPT_PROXY_CAINFO_BLOB = 40310,
@@ -69,6 +71,7 @@ typedef enum __attribute__((enum_extensibility(open))) {
 typedef enum __attribute__((enum_extensibility(open))) {
     ERRAND_CURLINFO_HTTP_CONNECTCODE = 0x200016,
     ERRAND_CURLINFO_TLS_SSL_PTR = 0x40002D,
+    ERRAND_CURLINFO_ACTIVESOCKET = 0x50002C,
     ERRAND_CURLINFO_OS_ERRNO = 0x200019,
     ERRAND_CURLINFO_NUM_CONNECTS = 0x20001A,
     ERRAND_CURLINFO_NAMELOOKUP_TIME_T = 0x600033,
@@ -90,12 +93,14 @@ typedef enum __attribute__((enum_extensibility(open))) {
     ERRAND_CURLE_OUT_OF_MEMORY = 27,
     ERRAND_CURLE_OPERATION_TIMEDOUT = 28,
     ERRAND_CURLE_SSL_CONNECT_ERROR = 35,
+    ERRAND_CURLE_BAD_FUNCTION_ARGUMENT = 43,
     ERRAND_CURLE_GOT_NOTHING = 52,
     ERRAND_CURLE_SEND_ERROR = 55,
     ERRAND_CURLE_RECV_ERROR = 56,
     ERRAND_CURLE_SSL_CERTPROBLEM = 58,
     ERRAND_CURLE_SSL_CIPHER = 59,
     ERRAND_CURLE_PEER_FAILED_VERIFICATION = 60,
+    ERRAND_CURLE_BAD_CONTENT_ENCODING = 61,
     ERRAND_CURLE_SEND_FAIL_REWIND = 65,
     ERRAND_CURLE_SSL_CACERT_BADFILE = 77,
     ERRAND_CURLE_SSL_PINNEDPUBKEYNOTMATCH = 90,
@@ -129,6 +134,7 @@ enum {
     ERRAND_CURL_PREREQFUNC_OK = 0,
     ERRAND_CURL_PREREQFUNC_ABORT = 1,
     ERRAND_CURLPAUSE_CONT = 0,
+    ERRAND_CURL_HTTP_VERSION_1_1 = 2,
     ERRAND_CURL_SSLVERSION_TLSv1_2 = 6,
     ERRAND_CURL_SSLVERSION_TLSv1_3 = 7,
     ERRAND_CURLSSLBACKEND_OPENSSL = 1,
@@ -166,6 +172,8 @@ void errand_curl_set_callbacks(
     errand_curl_debug_callback debug);
 long errand_curl_get_long(void *easy, errand_curl_info info);
 int64_t errand_curl_get_offset(void *easy, errand_curl_info info);
+// The socket of the connection that a finished transfer left open, or -1.
+int errand_curl_kept_socket(void *easy);
 // The DER of the server's certificate, during a callback. The caller frees it. NULL unless libcurl
 // uses OpenSSL.
 unsigned char *errand_curl_copy_certificate(void *easy, size_t *count);
@@ -179,7 +187,7 @@ void *errand_curl_multi_new(
 void errand_curl_multi_free(void *multi);
 int errand_curl_multi_add(void *multi, void *easy);
 void errand_curl_multi_remove(void *multi, void *easy);
-void errand_curl_multi_act(void *multi, int socket, int events);
+int errand_curl_multi_act(void *multi, int socket, int events);
 // Returns the next finished transfer and sets its result, or returns NULL.
 void *errand_curl_multi_next_done(void *multi, errand_curl_code *result);
 

@@ -3,7 +3,7 @@ import Observation
 
 /// One remote value, for a view to show. The last value stays while a refresh runs or fails.
 @MainActor @Observable
-public final class Resource<Value> {
+public final class RemoteValue<Value> {
     /// The latest value.
     public private(set) var value: Value?
     /// Why the latest load failed, until one succeeds. Cancellation is no failure.
@@ -12,12 +12,12 @@ public final class Resource<Value> {
     private let fetch: @MainActor () async throws -> Value
     private let work: LatestWork = LatestWork()
 
-    /// Makes a resource that gets its value from a closure.
+    /// Makes a remote value that loads from a closure.
     public init(_ fetch: @escaping @MainActor () async throws -> Value) {
         self.fetch = fetch
     }
 
-    /// Makes a resource that gets its value from an endpoint.
+    /// Makes a remote value that loads from an endpoint.
     public convenience init(_ endpoint: Endpoint<Value>, client: Client) {
         self.init { try await client.send(endpoint) }
     }

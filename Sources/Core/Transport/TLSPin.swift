@@ -1,7 +1,7 @@
 import Foundation
 
 /// A key or a certificate that a server must present as its own, besides having a trusted chain.
-public struct Pin: Hashable, Sendable {
+public struct TLSPin: Hashable, Sendable {
     fileprivate enum Subject: Hashable {
         case key(String)
         case certificate(KeyMaterial)
@@ -11,25 +11,25 @@ public struct Pin: Hashable, Sendable {
 
     /// The SHA-256 of a SubjectPublicKeyInfo in base64, with or without `sha256/` before it. It
     /// outlives the renewal of a certificate that keeps its key.
-    public static func publicKey(sha256 hash: String) -> Pin { Pin(subject: .key(hash)) }
+    public static func publicKey(sha256 hash: String) -> TLSPin { TLSPin(subject: .key(hash)) }
 
     /// Exactly this certificate, in PEM or DER. Of a chain, the first.
-    public static func certificate(_ material: KeyMaterial) -> Pin {
-        Pin(subject: .certificate(material))
+    public static func certificate(_ material: KeyMaterial) -> TLSPin {
+        TLSPin(subject: .certificate(material))
     }
 }
 
 /// The pins of one host, read and checked.
-public struct PinSet: Hashable, Sendable {
+public struct TLSPinSet: Hashable, Sendable {
     package private(set) var keyHashes: Set<Data> = []
     /// Each certificate's DER, with the hash of its key.
     package private(set) var certificates: [Data: Data] = [:]
 
-    fileprivate init(_ pins: [Pin], host: String) throws {
+    fileprivate init(_ pins: [TLSPin], host: String) throws {
         guard !pins.isEmpty else {
             throw ClientError(.tls, "the pins for \(host.quoted) are empty")
         }
-        for pin: Pin in pins {
+        for pin: TLSPin in pins {
             switch pin.subject {
             case .key(let text): keyHashes.insert(try Self.hash(spelled: text))
             case .certificate(let material):
@@ -65,11 +65,11 @@ extension TLSSettings {
     /// The pins that a transport must enforce for an origin, or nil if it has none.
     ///
     /// - Throws: If a pin or its host is malformed, or the origin has pins and is not HTTPS.
-    public func pinSet(for origin: Origin) throws -> PinSet? {
+    public func pinSet(for origin: Origin) throws -> TLSPinSet? {
         if pins.isEmpty { return nil }
         let host: String = origin.bareHost
-        var matches: [(specificity: Int, pins: [Pin])] = []
-        for (pattern, pins): (String, [Pin]) in pins {
+        var matches: [(specificity: Int, pins: [TLSPin])] = []
+        for (pattern, pins): (String, [TLSPin]) in pins {
             let isWildcard: Bool = pattern.hasPrefix("*.")
             guard
                 let name: String = Origin.bareHost(
@@ -90,40 +90,12 @@ extension TLSSettings {
             throw ClientError(
                 .tls, "\(host.quoted) has pins, so it cannot be called over plain HTTP")
         }
-        return try PinSet(matches.filter { $0.specificity == best }.flatMap(\.pins), host: host)
+        return try TLSPinSet(matches.filter { $0.specificity == best }.flatMap(\.pins), host: host)
     }
 }
 
 extension ClientError {
     package static func pinMismatch(_ host: String) -> ClientError {
         ClientError(.tls, "the certificate of \(host) matches none of its pins")
-    }
-}
-
-/// Just enough of X.690 to find the key in a certificate.
-enum DER {
-    /// The SubjectPublicKeyInfo, whole (RFC 5280 section 4.1).
-    static func publicKeyInfo(ofCertificate certificate: Data) -> Data? {
-        guard let outer: Data = element(at: certificate)?.content,
-            var fields: Data = element(at: outer)?.content
-        else { return nil }
-        // The version if there is one, and the serial number, algorithm, issuer, validity, subject.
-        for _ in 0..<(fields.first == 0xA0 ? 6 : 5) {
-            guard let field: Data = element(at: fields)?.whole else { return nil }
-            fields = fields.dropFirst(field.count)
-        }
-        return fields.first == 0x30 ? element(at: fields).map { Data($0.whole) } : nil
-    }
-
-    private static func element(at bytes: Data) -> (whole: Data, content: Data)? {
-        guard let first: UInt8 = bytes.dropFirst().first, first != 0x80, first <= 0x83 else {
-            return nil
-        }
-        let head: Int = 2 + (first > 0x80 ? Int(first & 3) : 0)
-        let length: Int =
-            first > 0x80
-            ? bytes.prefix(head).dropFirst(2).reduce(0) { $0 << 8 | Int($1) } : Int(first)
-        guard head + length <= bytes.count else { return nil }
-        return (bytes.prefix(head + length), bytes.dropFirst(head).prefix(length))
     }
 }

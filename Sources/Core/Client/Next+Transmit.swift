@@ -1,0 +1,76 @@
+// The end of the chain, where a request goes to the transport.
+extension Next {
+    /// Checks the request here, so that no interceptor can hand any transport a bad one.
+    func transmit(_ request: HTTPRequest) async throws -> HTTPResponse {
+        // Transports do not open a body that says it is empty.
+        if request.body.length == 0, request.body.data == nil {
+            _ = try await request.body.collect(upTo: 0)
+        }
+        let request: HTTPRequest = try willSend(request)
+        do {
+            let response: HTTPResponse = try await call.plan.transport.send(
+                request, settings: transportSettings(for: request))
+            didReceive(response)
+            return response
+        } catch {
+            throw didFail(error)
+        }
+    }
+
+    @inline(never)
+    private func willSend(_ request: HTTPRequest) throws -> HTTPRequest {
+        try Task.checkCancellation()
+        try request.checkedOrigin()
+        var request: HTTPRequest = request
+        if request.body.length != 0,
+            let handler: TransferProgress.Handler = request.options[UploadProgressKey.self],
+            !(call.plan.transport is any UploadReportingTransport)
+        {
+            request.body = try request.body.reporting(to: handler)
+        }
+        call.emit(.sent) { event, secrets in event.request = secrets.redact(request) }
+        return request
+    }
+
+    @inline(never)
+    private func didReceive(_ response: HTTPResponse) {
+        call.progress.withLock { progress in
+            progress.sends += 1
+            progress.timings = response.timings
+        }
+        call.emit(.received) { event, secrets in
+            event.head = HTTPResponse.Head(
+                status: response.status, headers: secrets.redact(response.headers))
+        }
+    }
+
+    @inline(never)
+    private func didFail(_ error: any Error) -> any Error {
+        if (error as? ClientError)?.mayHaveBeenSent ?? true {
+            call.progress.withLock { $0.sends += 1 }
+        }
+        if error is ClientError || error is CancellationError { return error }
+        return ClientError(
+            .transport, "the transport failed: \(ClientError.describe(error))", cause: error,
+            mayHaveBeenSent: true)
+    }
+
+    /// The call's settings, without what is meant for another origin than this request's.
+    @inline(never)
+    func transportSettings(for request: HTTPRequest) -> TransportSettings {
+        var settings: TransportSettings = call.plan.transportSettings
+        if let identity: ClientIdentity = settings.tls.identity,
+            !request.staysWithin(call.plan.home, or: identity.otherOrigins)
+        {
+            settings.tls.identity = nil
+        }
+        if settings.unixSocket != nil,
+            !request.staysWithin(try? call.plan.base.get().origin, or: [])
+        {
+            settings.unixSocket = nil
+        }
+        // The calls that wait for a refresh may fill the queue.
+        if TokenRefresh.isRunningInThisTask { settings.limits.requestsPerOrigin = .max }
+        return settings
+    }
+}

@@ -1,0 +1,43 @@
+import Foundation
+
+/// All of an endpoint but its result type. Every way to declare an endpoint fills one of these.
+package struct Blueprint: Sendable {
+    package enum Target: Hashable, Sendable {
+        case template(String)
+        case absolute(URL)
+    }
+
+    package struct Parameter: Sendable {
+        /// Nil for a struct or dictionary whose members are the parameters.
+        let name: String?
+        let value: any Encodable & Sendable
+        var arrays: ArrayStyle?
+        /// Whether the name is a property's, for the key style to convert.
+        var followsKeyStyle: Bool = false
+    }
+
+    package var method: HTTPMethod
+    package var target: Target
+    package var name: String?
+    var pathValues: [Parameter] = []
+    var query: [Parameter] = []
+    /// A page's number or cursor, which replaces any parameter of its name.
+    var queryOverride: FormItem?
+    var headers: [Parameter] = []
+    package var body: [BodyArgument] = []
+    var bodyFormat: BodyFormat?
+    var responseFormat: BodyFormat?
+    var options: CallOptions = CallOptions()
+    var adjustments: [@Sendable (inout Client.Configuration) -> Void] = []
+    /// A mistake in the declaration. The call throws it, since making an endpoint cannot.
+    var failure: (any Error)?
+
+    package init(method: HTTPMethod, target: Target) {
+        self.method = method
+        self.target = target
+    }
+
+    package var label: EndpointLabel {
+        EndpointLabel(method: method, target: target, givenName: name)
+    }
+}

@@ -1,0 +1,54 @@
+import Foundation
+
+/// A buffered reply, and the means to decode it.
+public struct BufferedReply: Sendable {
+    /// The request as the call began it, before the interceptors.
+    public let request: HTTPRequest
+    /// The reply as the interceptors left it.
+    public internal(set) var response: HTTPResponse
+    var details: CopyOnWrite<Details>
+
+    struct Details {
+        /// Whether the call's validation accepts the status.
+        var isAccepted: Bool = true
+        var attempts: Int = 1
+        var timings: Timings = Timings()
+        var serializers: SerializerRegistry
+        var context: SerializerContext
+    }
+
+    var context: SerializerContext {
+        get { details.value.context }
+        _modify { yield &details.value.context }
+    }
+
+    /// The bytes of the body, inflated.
+    public var data: Data { response.body.data ?? Data() }
+
+    /// Decodes the body with the call's serializers and styles.
+    public func decode<Value>(_ type: Value.Type) throws -> Value {
+        try details.value.serializers.decode(
+            type, from: data, head: response.head, context: context)
+    }
+
+    /// Makes a call's result: by the type itself if it is a ``ReplyModel``, or else by a serializer.
+    package func result<Value>(_ type: Value.Type) throws -> Value {
+        guard let model: any ReplyModel.Type = type as? any ReplyModel.Type,
+            let value: Value = try build(model) as? Value
+        else { return try decode(type) }
+        return value
+    }
+
+    private func build<Model: ReplyModel>(_ type: Model.Type) throws -> Any {
+        do {
+            try Model.validateHead(response.head)
+        } catch {
+            throw ClientError(
+                .validation, "\(type) refused the reply: \(ClientError.describe(error))",
+                cause: error)
+        }
+        var model: Model = try Model.make(from: self)
+        model.didArrive(in: self)
+        return model
+    }
+}
