@@ -2,7 +2,7 @@ import ErrandReflection
 import Foundation
 
 /// A typical object of a web API: twelve fields, two of them dates, in about 320 bytes.
-public struct Account: Codable, Reflectable, Sendable {
+public struct Account: Codable, Equatable, Reflectable, Sendable {
     var id: Int = 0
     var login: String = ""
     var displayName: String = ""

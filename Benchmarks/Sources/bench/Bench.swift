@@ -3,9 +3,10 @@ import Foundation
 /// A group of measurements that can be chosen by name.
 struct Suite: Sendable {
     let name: String
+    var columns: [String] = ["ratio", "target", "µs", "MB/s", "allocations", "peak KB"]
     let run: @Sendable (Harness) async throws -> Void
 
-    static let all: [Suite] = [.json, .scaling, .bodies, .cache, .transfers]
+    static let all: [Suite] = [.calls, .json, .scaling, .bodies, .cache, .transfers]
 }
 
 @main enum Bench {
@@ -15,12 +16,16 @@ struct Suite: Sendable {
                 return try await TransferJob(rawValue: CommandLine.arguments.last ?? "")?.run()
                     ?? ()
             }
+            if CommandLine.arguments.dropFirst().first == CallJob.flag {
+                let job: Data = Data((CommandLine.arguments.last ?? "").utf8)
+                return try await JSONDecoder().decode(CallJob.self, from: job).run()
+            }
             let options: Options = try Options(Array(CommandLine.arguments.dropFirst()))
             guard !options.wantsHelp else { return print(Options.usage) }
             let harness: Harness = Harness(options: options)
             for suite in Suite.all
             where options.suites.isEmpty || options.suites.contains(suite.name) {
-                harness.begin(suite: suite.name)
+                harness.begin(suite)
                 try await suite.run(harness)
             }
             try harness.finish()

@@ -51,16 +51,21 @@ final class Harness {
 
     let options: Options
     private var suite: String = ""
-    private var results: [Measurement] = []
+    private var results: [any Encodable] = []
 
     init(options: Options) {
         self.options = options
     }
 
-    func begin(suite: String) {
-        self.suite = suite
+    func begin(_ suite: Suite) {
+        self.suite = suite.name
         print()
-        printRow(suite, "route", ["ratio", "target", "µs", "MB/s", "allocations", "peak KB"])
+        Table.row(suite.name, "route", suite.columns)
+    }
+
+    /// Adds a result to those that `--json` writes.
+    func keep(_ result: any Encodable) {
+        results.append(result)
     }
 
     func wants(_ name: String) -> Bool {
@@ -81,7 +86,7 @@ final class Harness {
             repeats.append(count)
         }
         var seconds: [[Double]] = routes.map { _ in [] }
-        for _ in 0..<options.rounds {
+        for _ in 0..<(options.rounds ?? 21) {
             for index in routes.indices {
                 seconds[index].append(try await time(routes[index], repeats[index]))
             }
@@ -94,14 +99,14 @@ final class Harness {
             let totals: AllocationTotals = stopCountingAllocations()
             measured.append(
                 Measurement(
-                    suite: suite, name: name, route: route.name, microseconds: median(times) * 1e6,
-                    ratio: median(zip(seconds[0], times).map { $0 / $1 }), target: route.target,
-                    megabytesPerSecond: bytes.map { Double($0) / median(times) / 1e6 },
+                    suite: suite, name: name, route: route.name, microseconds: times.median * 1e6,
+                    ratio: zip(seconds[0], times).map { $0 / $1 }.median, target: route.target,
+                    megabytesPerSecond: bytes.map { Double($0) / times.median / 1e6 },
                     allocations: isCounted ? totals.count : nil,
                     peakHeapBytes: isCounted ? totals.peakBytes : nil))
         }
         for (index, result) in measured.enumerated() { show(result, named: index == 0) }
-        results += measured
+        for result in measured { keep(result) }
         return measured
     }
 
@@ -115,7 +120,8 @@ final class Harness {
                 megabytesPerSecond: speed, allocations: nil, peakHeapBytes: nil,
                 peakResidentBytes: residentBytes))
         let verdict: String = (residentBytes < limit ? "" : "missed ") + "\(limit / 1_000_000) MB"
-        printRow(name, "Errand", ["", verdict, "", "\(Int(speed))", "", "\(residentBytes / 1000)"])
+        Table.row(
+            name, "Errand", ["", verdict, "", "\(Int(speed))", "", "\(residentBytes / 1000)"])
     }
 
     func finish() throws {
@@ -123,7 +129,7 @@ final class Harness {
         guard let file: URL = options.output else { return }
         let encoder: JSONEncoder = JSONEncoder()
         encoder.outputFormatting = [.prettyPrinted, .sortedKeys]
-        try encoder.encode(results).write(to: file)
+        try encoder.encode(Results(all: results)).write(to: file)
     }
 
     /// Seconds for one run.
@@ -133,30 +139,23 @@ final class Harness {
         return start.duration(to: .now) / .seconds(count)
     }
 
-    private func median(_ values: [Double]) -> Double {
-        values.sorted()[values.count / 2]
-    }
-
     private func show(_ result: Measurement, named: Bool) {
-        func text(_ value: Double?) -> String {
-            value.map { String(format: $0 < 1 ? "%.2f" : $0 < 100 ? "%.1f" : "%.0f", $0) } ?? ""
-        }
-        let verdict: String = result.ratio < result.target ?? 0 ? "missed " : ""
-        printRow(
+        Table.row(
             named ? result.name : "", result.route,
             [
-                text(result.ratio), verdict + text(result.target), text(result.microseconds),
-                text(result.megabytesPerSecond), result.allocations.map { "\($0)" } ?? "",
-                text(result.peakHeapBytes.map { Double($0) / 1000 }),
+                Table.text(result.ratio), Table.verdict(result.ratio, target: result.target),
+                Table.text(result.microseconds), Table.text(result.megabytesPerSecond),
+                result.allocations.map { "\($0)" } ?? "",
+                Table.text(result.peakHeapBytes.map { Double($0) / 1000 }),
             ])
     }
+}
 
-    private func printRow(_ name: String, _ route: String, _ figures: [String]) {
-        func gap(_ text: String, _ width: Int) -> String {
-            String(repeating: " ", count: max(1, width - text.count))
-        }
-        print(
-            name + gap(name, 28) + route + gap(route, 12)
-                + figures.map { gap($0, 12) + $0 }.joined())
+private struct Results: Encodable {
+    let all: [any Encodable]
+
+    func encode(to encoder: any Encoder) throws {
+        var list: any UnkeyedEncodingContainer = encoder.unkeyedContainer()
+        for result in all { try list.encode(result) }
     }
 }

@@ -9,7 +9,9 @@ struct Options {
           --corpus FOLDER  also time twitter.json, citm_catalog.json and canada.json from FOLDER
           --only TEXT      run only the cases whose name contains TEXT
           --route NAME     run only that route of each case, as for a profile
-          --rounds COUNT   interleaved rounds to take the median of (default 21)
+          --rounds COUNT   interleaved rounds to take the median of (default 21, and 5 for calls)
+          --seconds TIME   the length of one turn of calls (default 1)
+          --chart FILE     draw the calls suite's ratios into FILE, as SVG
           --json FILE      also write the results to FILE
         """
 
@@ -17,7 +19,9 @@ struct Options {
     private(set) var corpus: URL?
     private(set) var only: String?
     private(set) var route: String?
-    private(set) var rounds: Int = 21
+    private(set) var rounds: Int?
+    private(set) var seconds: Double = 1
+    private(set) var chart: URL?
     private(set) var output: URL?
     private(set) var wantsHelp: Bool = false
 
@@ -36,9 +40,12 @@ struct Options {
             case "--only": only = try value()
             case "--route": route = try value()
             case "--json": output = URL(filePath: try value())
-            case "--rounds":
-                rounds = Int(try value()) ?? 0
-                guard rounds > 0 else { throw BenchError("--rounds needs a positive number") }
+            case "--chart": chart = URL(filePath: try value())
+            case "--rounds", "--seconds":
+                guard let number: Int = Int(try value()), number > 0 else {
+                    throw BenchError("\(argument) needs a positive whole number")
+                }
+                if argument == "--rounds" { rounds = number } else { seconds = Double(number) }
             case _ where Suite.all.contains { $0.name == argument }: suites.append(argument)
             default:
                 throw BenchError("\(argument) is neither a suite nor an option\n\n\(Self.usage)")

@@ -1,0 +1,129 @@
+import Errand
+import Foundation
+import Models
+
+#if canImport(FoundationNetworking)
+import FoundationNetworking
+#endif
+
+/// A way to make the benchmark's call.
+enum Caller: String, Codable {
+    case session = "URLSession"
+    case errand = "Errand"
+    case wrk
+    case h2load
+    case endpoint = "Endpoint"
+    case function = "makeRequest"
+    case service = "Service"
+    case request = "APIRequest"
+    /// An endpoint whose result is the reply's bytes, which shows what decoding costs the others.
+    case undecoded = "as Data"
+
+    typealias Call = @Sendable () async throws -> [Account]
+
+    /// The ways to declare a call. They run over a transport that answers at once.
+    static let styles: [Caller] = [.endpoint, .function, .service, .request, .undecoded]
+
+    /// Each call fills in a path and a query, encodes any body, checks the status and decodes.
+    func prepare(for load: Load, on site: CallSite) async throws -> Call {
+        let base: URL = site.base(for: load)
+        if self == .session { return Self.session(for: load, at: base) }
+        let client: Client = Client(
+            baseURL: base, transport: self == .errand ? nil : try Instant()
+        ) { $0.tls.trustRoots = .file(site.authority) }
+        let route: String = "calls/{team}/accounts.json"
+        switch self {
+        case .function:
+            let find: RequestFunction<[Account], Int, Int> = client.makeRequest(
+                method: .get, endpoint: route, args: .path("team", Int.self),
+                .query("page", Int.self), response: [Account].self)
+            return { try await find(7, 1) }
+        case .service:
+            let api: Accounts = client.create(Accounts.self)
+            return { try await api.find(Accounts.Find(team: 7, page: 1)) }
+        case .request:
+            return { try await client.send(FindAccounts(team: 7, parameters: .init(page: 1))) }
+        case .undecoded:
+            let size: Int = try JSONCoder().encode(CallSite.accounts).count
+            return {
+                let data: Data = try await client.send(
+                    Endpoint(.get, route).path("team", 7).query("page", 1))
+                return data.count == size ? CallSite.accounts : []
+            }
+        default:
+            let version: HTTPVersion? = try await client.response(
+                for: Endpoint<Void>(.get, CallSite.path)
+            ).version
+            try require((version == .http2) == load.isSecure, "the protocol is the case's")
+            return {
+                let endpoint: Endpoint<[Account]> = Endpoint(load.posts ? .post : .get, route)
+                    .path("team", 7).query("page", 1)
+                return try await client.send(
+                    load.posts ? endpoint.body(CallSite.accounts[0]) : endpoint)
+            }
+        }
+    }
+
+    /// As lean as URLSession gets: no cache, no cookies, and coders that are made once.
+    private static func session(for load: Load, at base: URL) -> Call {
+        let configuration: URLSessionConfiguration = .ephemeral
+        configuration.httpMaximumConnectionsPerHost = load.inFlight
+        (configuration.urlCache, configuration.httpCookieStorage) = (nil, nil)
+        let session: URLSession = URLSession(configuration: configuration)
+        let (decoder, encoder): (JSONDecoder, JSONEncoder) = (JSONDecoder(), JSONEncoder())
+        (decoder.dateDecodingStrategy, encoder.dateEncodingStrategy) = (.iso8601, .iso8601)
+        let address: String = "\(base)/\(CallSite.path)?page=1"
+        return {
+            var request: URLRequest = URLRequest(url: URL(string: address) ?? base)
+            if load.posts {
+                request.httpMethod = "POST"
+                request.setValue("application/json", forHTTPHeaderField: "Content-Type")
+                request.httpBody = try encoder.encode(CallSite.accounts[0])
+            }
+            let (data, response): (Data, URLResponse) = try await session.data(for: request)
+            try require((response as? HTTPURLResponse)?.statusCode == 200, "nginx answers 200")
+            return try decoder.decode([Account].self, from: data)
+        }
+    }
+}
+
+private struct Accounts: Service {
+    struct Find: Parameters {
+        @Path var team: Int
+        @Query var page: Int
+    }
+
+    @Get("calls/{team}/accounts.json") var find: @Sendable (Find) async throws -> [Account]
+}
+
+private struct FindAccounts: APIRequest {
+    typealias Output = [Account]
+
+    struct Page: Encodable, Sendable {
+        let page: Int
+    }
+
+    let team: Int
+    let parameters: Page
+
+    var route: Errand.Route { "calls/\(team)/accounts.json" }
+}
+
+/// Answers as nginx does, with no network.
+private struct Instant: Transport {
+    private let response: HTTPResponse
+
+    init() throws {
+        let body: Data = try JSONCoder().encode(CallSite.accounts)
+        response = HTTPResponse(
+            status: 200,
+            headers: [
+                "Server": "nginx", "Date": "Thu, 01 Jan 2026 00:00:00 GMT",
+                "Content-Type": "application/json", "Content-Length": "\(body.count)",
+                "Last-Modified": "Thu, 01 Jan 2026 00:00:00 GMT", "Connection": "keep-alive",
+                "ETag": "\"1\"", "Accept-Ranges": "bytes",
+            ], body: HTTPBody(body))
+    }
+
+    func send(_ request: HTTPRequest, settings: TransportSettings) -> HTTPResponse { response }
+}
