@@ -1,0 +1,95 @@
+import Foundation
+
+@testable import ErrandCore
+
+extension Target {
+    static let rfc3339: Target = Target(
+        "rfc3339",
+        seeds: [
+            "2024-02-29T23:59:60.123456789Z", "0000-01-01 00:00:00+01:30",
+            "9999-12-31t23:59:59-0800", "1969-12-31T12:00:00.5+02",
+        ]
+    ) { (input: Input) in
+        let date: Date? = readTimestamp(input.bytes)
+        let wanted: Double? = plainTimestamp(input.bytes)
+        expectEqual(date != nil, wanted != nil)
+        guard let date, let wanted else { return }
+        expect(abs(date.timeIntervalSince1970 - wanted) < 1e-4, "\(date) is not \(wanted)")
+        guard let text: String = try? RFC3339.text(for: date) else {
+            return expect(
+                wanted < -62_167_219_200 + 1e-4 || wanted > 253_402_300_799.9, "not written")
+        }
+        let error: Double = readTimestamp(Array(text.utf8))?.timeIntervalSince(date) ?? .infinity
+        expect(abs(error) <= 1e-6, "\(text) reads back \(error) seconds away")
+    }
+
+    /// Cookies and all other headers share this parser.
+    static let httpDate: Target = Target(
+        "http-date",
+        seeds: [
+            "Sun, 06 Nov 1994 08:49:37 GMT", "Sunday, 06-Nov-94 08:49:37 GMT",
+            "Sun Nov  6 08:49:37 1994", "29 february 2400 1:2:3", "120.5",
+        ], words: ["Jan", "Dec", "23:59:60", "1601", "9999"]
+    ) { (input: Input) in
+        let headers: HTTPHeaders = ["Retry-After": input.text, "Date": input.line(1)]
+        if let wait: Duration = headers.retryAfter(now: Date(timeIntervalSince1970: 0)) {
+            expect(wait >= .zero && wait <= .century, "the wait is \(wait)")
+        }
+        let parsed: Date? = HTTPDate.parse(input.text)
+        expectEqual(
+            HTTPDate.parse(input.text.pieces(separatedBy: " ").joined(separator: "-")), parsed)
+        let seconds: Int = parsed.map { Int($0.timeIntervalSince1970) } ?? input.number * 900
+        expect(
+            (-11_644_473_600...253_402_300_800).contains(seconds), "not in the years 1601 to 9999")
+        // The very last leap second reads as the year 10000.
+        guard seconds < 253_402_300_800 else { return }
+        let hasShortYear: Bool = (0..<3_155_760_000).contains(seconds)
+        for pattern: String in ["%a, %d %b %Y %T GMT", "%a %b %e %T %Y"]
+            + (hasShortYear ? ["%A, %d-%b-%y %T GMT"] : [])
+        {
+            var (time, parts): (time_t, tm) = (seconds, tm())
+            gmtime_r(&time, &parts)
+            var text: [UInt8] = Array(repeating: 0, count: 64)
+            let count: Int = strftime(&text, 64, pattern, &parts)
+            let date: Date? = HTTPDate.parse(String(decoding: text[..<count], as: UTF8.self))
+            expectEqual(date?.timeIntervalSince1970, Double(seconds))
+        }
+    }
+}
+
+/// The copy has no spare room, so that AddressSanitizer sees a read past its end.
+private func readTimestamp(_ bytes: [UInt8]) -> Date? {
+    let exact: UnsafeMutableBufferPointer<UInt8> = .allocate(capacity: bytes.count)
+    defer { exact.deallocate() }
+    _ = exact.initialize(from: bytes)
+    return try? RFC3339.date(from: UnsafeBufferPointer(exact))
+}
+
+/// Seconds since 1970, by matching the text's shape and asking the C library's calendar.
+private func plainTimestamp(_ bytes: [UInt8]) -> Double? {
+    let shape: [UInt8] = bytes.map { $0.isDigit ? UInt8(ascii: "0") : $0.lowercased }
+    func has(_ range: Range<Int>, _ choices: String...) -> Bool {
+        choices.contains { shape[range].elementsEqual($0.utf8) }
+    }
+    func number(_ start: Int, _ count: Int = 2) -> Int32 {
+        bytes.dropFirst(start).prefix(count).reduce(0) { $0 * 10 + Int32($1 - 0x30) }
+    }
+    guard bytes.count >= 20, has(0..<19, "0000-00-00t00:00:00", "0000-00-00 00:00:00") else {
+        return nil
+    }
+    let zone: Int = has(19..<20, ".") ? 20 + bytes[20...].prefix(while: \.isDigit).count : 19
+    guard zone != 20,
+        has(zone..<bytes.count, "z", "+00", "-00", "+0000", "-0000", "+00:00", "-00:00")
+    else { return nil }
+    let minutes: Int32 = bytes.count - zone > 3 ? number(bytes.count - 2) : 0
+    var parts: tm = tm()
+    (parts.tm_year, parts.tm_mon, parts.tm_mday) = (number(0, 4) - 1900, number(5) - 1, number(8))
+    let midnight: Int = timegm(&parts)
+    guard parts.tm_mon == number(5) - 1, parts.tm_mday == number(8), number(11) < 24,
+        number(14) < 60, number(17) <= 60, number(zone + 1) < 24, minutes < 60
+    else { return nil }
+    let offset: Int32 = (number(zone + 1) * 60 + minutes) * (has(zone..<zone + 1, "-") ? -60 : 60)
+    let time: Int32 = number(11) * 3600 + number(14) * 60 + number(17) - offset
+    let fraction: Double = strtod("0" + String(decoding: bytes[19..<zone], as: UTF8.self), nil)
+    return Double(midnight + Int(time)) + fraction
+}
