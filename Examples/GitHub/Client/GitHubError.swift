@@ -1,0 +1,41 @@
+import Errand
+
+enum GitHubError: Error {
+    /// The body of a refusal.
+    struct Problem: Decodable, Sendable {
+        struct Detail: Decodable, Sendable {
+            var field: String
+            var code: String
+        }
+
+        var message: String
+        var errors: [Detail]?
+    }
+
+    /// The quota is spent, whether the server said so or the client already knew.
+    case rateLimited(wait: Duration)
+    case refused(HTTPStatus, Problem)
+    /// The network failed, or the reply was not the API's own, as a proxy's error page is not.
+    case other(ClientError)
+
+    init(_ error: ClientError) {
+        if let wait: Duration = error.retryAfter {
+            self = .rateLimited(wait: wait)
+        } else if error.kind == .status, let status: HTTPStatus = error.status,
+            let problem: Problem = try? error.body(as: Problem.self)
+        {
+            self = .refused(status, problem)
+        } else {
+            self = .other(error)
+        }
+    }
+
+    /// Runs `calls`, and lets cancellation through as it is.
+    static func translating<Value>(_ calls: () async throws -> Value) async throws -> Value {
+        do {
+            return try await calls()
+        } catch let error as ClientError {
+            throw GitHubError(error)
+        }
+    }
+}

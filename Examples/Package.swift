@@ -1,0 +1,34 @@
+// swift-tools-version: 6.2
+import PackageDescription
+
+// The clients need only Errand. ErrandTesting is for the pretend servers and the tests.
+let errand: [Target.Dependency] = [
+    .product(name: "Errand", package: "Errand"),
+    .product(name: "ErrandTesting", package: "Errand"),
+]
+
+// As a new Xcode app is built.
+let appSettings: [SwiftSetting] = [
+    .defaultIsolation(MainActor.self),
+    .enableUpcomingFeature("NonisolatedNonsendingByDefault"),
+]
+
+// Demo is not here, because it belongs to the library's own package.
+let package: Package = Package(
+    name: "Examples",
+    platforms: [.macOS(.v15)],
+    dependencies: [.package(name: "Errand", path: "..")],
+    targets: [
+        .executableTarget(
+            name: "GitHub", dependencies: errand, path: "GitHub", exclude: ["expected.txt"]),
+        .executableTarget(
+            name: "Chat", dependencies: errand, path: "Chat", exclude: ["expected.txt"]),
+        .executableTarget(
+            name: "Mobile", dependencies: errand, path: "Mobile", exclude: ["expected.txt"],
+            swiftSettings: appSettings),
+        .testTarget(
+            name: "MobileTests", dependencies: errand + ["Mobile"], path: "MobileTests",
+            swiftSettings: appSettings),
+    ],
+    swiftLanguageModes: [.v6]
+)
