@@ -97,9 +97,10 @@ extension APIRequest {
         case .query(let name, let value): result = result.query(name, value)
         case nil: break
         }
-        return route.values.enumerated().reduce(result) {
-            $0.path(String($1.offset + 1), $1.element)
+        for index: Int in route.values.indices {
+            result = result.path(String(index + 1), route.values[index])
         }
+        return result
     }
 
     private func addingParameters(to endpoint: Endpoint<Decoded>) -> Endpoint<Decoded> {

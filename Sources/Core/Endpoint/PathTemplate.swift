@@ -1,11 +1,26 @@
 /// Fills in the placeholders of a path, as a subset of RFC 6570.
 enum PathTemplate {
+    private typealias Text = Slice<UnsafeBufferPointer<UInt8>>
+
     /// The escaped path, and its query if it has one.
     static func expand(
         _ template: String, values: [(name: String, text: String?)]
     ) throws(ClientError) -> (path: ArraySlice<UInt8>, query: ArraySlice<UInt8>?) {
-        var rest: ArraySlice<UInt8> = Array(template.utf8)[...]
-        let scheme: ArraySlice<UInt8> = rest.prefix(while: \.isLetter)
+        var template: String = template
+        let output: [UInt8] = try template.withUTF8 { bytes in
+            Result { () throws(ClientError) in try fill(bytes[...], with: values) }
+        }.get()
+        guard let mark: Int = output.firstIndex(of: UInt8(ascii: "?")) else {
+            return (output[...], nil)
+        }
+        return (output[..<mark], output[(mark + 1)...])
+    }
+
+    private static func fill(
+        _ template: Text, with values: [(name: String, text: String?)]
+    ) throws(ClientError) -> [UInt8] {
+        var rest: Text = template
+        let scheme: Text = rest.prefix(while: \.isLetter)
         if !scheme.isEmpty, rest.dropFirst(scheme.count).starts(with: "://".utf8) {
             throw ClientError(
                 .invalidRequest, "the path is an absolute URL; use Endpoint(_:url:) for that")
@@ -14,7 +29,7 @@ enum PathTemplate {
         output.reserveCapacity(rest.count + 32)
         var unused: [String] = values.map(\.name)
         while !rest.isEmpty {
-            let literal: ArraySlice<UInt8> = rest.prefix { $0 != UInt8(ascii: "{") }
+            let literal: Text = rest.prefix { $0 != UInt8(ascii: "{") }
             guard !literal.contains(UInt8(ascii: "}")) else { throw unbalanced }
             PercentEncoding.literal.append(literal, to: &output)
             rest = rest.dropFirst(literal.count)
@@ -37,10 +52,7 @@ enum PathTemplate {
         if let name: String = unused.first {
             throw ClientError(.invalidRequest, "the path value \(name.quoted) has no placeholder")
         }
-        guard let mark: Int = output.firstIndex(of: UInt8(ascii: "?")) else {
-            return (output[...], nil)
-        }
-        return (output[..<mark], output[(mark + 1)...])
+        return output
     }
 
     private static var unbalanced: ClientError {
@@ -51,6 +63,7 @@ enum PathTemplate {
     private static func check(
         _ text: String, named name: String, keepsSlashes: Bool
     ) throws(ClientError) {
+        guard text.isEmpty || text.utf8.first == UInt8(ascii: ".") || keepsSlashes else { return }
         let segments: [String] =
             keepsSlashes ? text.pieces(separatedBy: "/").filter { !$0.isEmpty } : [text]
         guard !text.isEmpty, !segments.isEmpty else {

@@ -16,7 +16,9 @@ package enum PercentEncoding {
     }
 
     package func append<Bytes: Collection<UInt8>>(_ bytes: Bytes, to output: inout [UInt8]) {
-        for index: Bytes.Index in bytes.indices {
+        var index: Bytes.Index = bytes.startIndex
+        while index < bytes.endIndex {
+            defer { bytes.formIndex(after: &index) }
             let byte: UInt8 = bytes[index]
             if keeps(byte) || (self == .literal && Self.startsWithEscape(bytes[index...])) {
                 output.append(byte)
