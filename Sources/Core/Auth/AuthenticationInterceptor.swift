@@ -1,7 +1,7 @@
 import Foundation
 
 /// Applies the call's ``Authentication``. It steps aside for a request that has the header already.
-public struct AuthenticationInterceptor: Interceptor {
+public struct AuthenticationInterceptor: Interceptor, InterruptibleInterceptor {
     /// Makes the interceptor.
     public init() {}
 
@@ -13,7 +13,10 @@ public struct AuthenticationInterceptor: Interceptor {
         else { return try await next(request) }
         var request: HTTPRequest = request
         request.options[AppliedAuthenticationKey.self] = authentication
-        return try await authentication.scheme.send(request, next: next)
+        let scheme: any AuthenticationScheme = authentication.scheme
+        if scheme is FixedCredential { return try await scheme.send(request, next: next) }
+        return try await next.interruptibly { [request] in try await scheme.send(request, next: $0)
+        }
     }
 }
 

@@ -3,7 +3,7 @@ import Foundation
 /// Lets identical GET requests that overlap share one trip to the server.
 ///
 /// Each caller cancels and times out by itself, and the request ends when the last has left.
-public struct SharingInterceptor: Interceptor {
+public struct SharingInterceptor: Interceptor, InterruptibleInterceptor {
     /// Makes the interceptor.
     public init() {}
 
@@ -20,7 +20,7 @@ public struct SharingInterceptor: Interceptor {
             request.body.length == 0,
             !request.streamsResponse, !TokenRefresh.isRunningInThisTask
         else { return try await next(request) }
-        return try await share(request, next: next)
+        return try await next.interruptibly { try await share(request, next: $0) }
     }
 
     @inline(never)

@@ -75,9 +75,14 @@ extension ClientError {
 }
 
 extension HTTPResponse {
+    @inline(never)
+    func isBuffered(within limit: Int) -> Bool {
+        body.data.map { $0.count <= limit } ?? false
+    }
+
     /// Reads the body into memory. A failure keeps the status and the headers.
     package mutating func buffer(upTo limit: Int) async throws {
-        if let count: Int = body.data?.count, count <= limit { return }
+        if isBuffered(within: limit) { return }
         do {
             body = HTTPBody(try await body.collect(upTo: limit))
         } catch {

@@ -71,12 +71,10 @@ package final class Call: Sendable {
         let request: HTTPRequest = try makeRequest(
             streamsResponse: false, decoding: shape.decodedTypes)
         do {
-            let response: HTTPResponse = try await interrupter.run { [self] in
-                var response: HTTPResponse = try await Next(call: self)(request)
-                // An interceptor may have answered with a stream of its own.
-                try await response.buffer(upTo: plan.configuration.limits.responseBytes)
-                return response
-            }
+            try interrupter.check()
+            let next: Next = Next(call: self, isInCallersTask: true)
+            // An interceptor may have answered with a stream of its own.
+            let response: HTTPResponse = try await next.buffering(next(request))
             return (reply(response, to: request), nil)
         } catch {
             guard shape.takesFailures, let response: HTTPResponse = Self.rejectedReply(in: error)

@@ -5,8 +5,11 @@ package final class CallPlan: Sendable {
     package let configuration: Client.Configuration
     package let serializers: SerializerRegistry
     let transport: any Transport
+    let interruptibleTransport: (any InterruptibleTransport)?
     let transportSettings: TransportSettings
     let chain: [any Interceptor]
+    /// The first place in the chain that needs a child task. The transport follows the last.
+    let firstUninterruptible: Int?
     let context: SerializerContext
     let headers: HTTPHeaders
     let base: Result<BaseAddress, ClientError>
@@ -24,6 +27,10 @@ package final class CallPlan: Sendable {
         self.serializers = serializers
         transportSettings = TransportSettings(configuration)
         chain = configuration.chain
+        interruptibleTransport = transport as? any InterruptibleTransport
+        firstUninterruptible =
+            chain.firstIndex { !(type(of: $0) is any InterruptibleInterceptor.Type) }
+            ?? (interruptibleTransport == nil ? chain.count : nil)
         if let parent, parent.configuration.baseURL == configuration.baseURL {
             base = parent.base
         } else {

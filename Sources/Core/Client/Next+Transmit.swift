@@ -4,12 +4,18 @@ extension Next {
     func transmit(_ request: HTTPRequest) async throws -> HTTPResponse {
         // Transports do not open a body that says it is empty.
         if request.body.length == 0, request.body.data == nil {
-            _ = try await request.body.collect(upTo: 0)
+            _ = try await interruptibly { _ in try await request.body.collect(upTo: 0) }
         }
-        let request: HTTPRequest = try willSend(request)
+        let (request, origin): (HTTPRequest, Origin) = try willSend(request)
         do {
-            let response: HTTPResponse = try await call.plan.transport.send(
-                request, settings: transportSettings(for: request))
+            let settings: TransportSettings = transportSettings(for: request)
+            let response: HTTPResponse =
+                if let transport: any InterruptibleTransport = call.plan.interruptibleTransport {
+                    try await transport.send(
+                        request, to: origin, settings: settings, interrupter: interrupter)
+                } else {
+                    try await call.plan.transport.send(request, settings: settings)
+                }
             didReceive(response)
             return response
         } catch {
@@ -18,9 +24,10 @@ extension Next {
     }
 
     @inline(never)
-    private func willSend(_ request: HTTPRequest) throws -> HTTPRequest {
+    private func willSend(_ request: HTTPRequest) throws -> (HTTPRequest, Origin) {
         try Task.checkCancellation()
-        try request.checkedOrigin()
+        try interrupter?.check()
+        let origin: Origin = try request.checkedOrigin()
         var request: HTTPRequest = request
         if request.body.length != 0,
             let handler: TransferProgress.Handler = request.options[UploadProgressKey.self],
@@ -29,7 +36,7 @@ extension Next {
             request.body = try request.body.reporting(to: handler)
         }
         call.emit(.sent) { event, secrets in event.request = secrets.redact(request) }
-        return request
+        return (request, origin)
     }
 
     @inline(never)

@@ -1,16 +1,16 @@
 import Foundation
 
 /// Counts an attempt and reads its reply. It sits inside retry, so that a cut reply can be retried.
-struct AttemptInterceptor: Interceptor {
+struct AttemptInterceptor: InterruptibleInterceptor {
     func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
         let sends: Int = next.call.progress.withLock { progress in
             progress.tries += 1
             return progress.sends
         }
         do {
-            var response: HTTPResponse = try await next(request)
-            try await response.settle(for: request, by: next.call.plan)
-            return response
+            return try await next.reading(next(request)) {
+                try await $0.settle(for: request, by: $1)
+            }
         } catch {
             // An interceptor may throw, after the request has gone, an error that says it has not.
             throw next.call.progress.withLock { $0.sends > sends } ? Self.markSent(error) : error

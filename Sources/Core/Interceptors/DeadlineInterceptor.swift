@@ -1,7 +1,7 @@
 /// Fails a call that outlasts ``Timeouts/call``, or ``Timeouts/transfer`` if it streams.
 ///
 /// At the deadline the work inside is cancelled, and a stream that is still open throws.
-public struct DeadlineInterceptor: Interceptor {
+public struct DeadlineInterceptor: Interceptor, InterruptibleInterceptor {
     /// Makes the interceptor.
     public init() {}
 

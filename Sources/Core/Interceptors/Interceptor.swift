@@ -12,6 +12,8 @@ public struct Next: Sendable {
     package let call: Call
     var position: Int = 0
     var seesDeadline: Bool = true
+    /// Whether this runs outside any task that the call can cancel. Users' code never does.
+    var isInCallersTask: Bool = false
 
     /// For work that other calls share, and that this call's deadline must not cut short.
     var withoutDeadline: Next { Next(call: call, position: position, seesDeadline: false) }
@@ -32,9 +34,13 @@ public struct Next: Sendable {
 
     /// Passes a request down the chain.
     public func callAsFunction(_ request: HTTPRequest) async throws -> HTTPResponse {
+        if isInCallersTask, position == call.plan.firstUninterruptible {
+            return try await interruptibly { try await $0(request) }
+        }
         guard position < call.plan.chain.count else { return try await transmit(request) }
-        return try await call.plan.chain[position].intercept(
-            request, next: Next(call: call, position: position + 1, seesDeadline: seesDeadline))
+        var next: Next = self
+        next.position += 1
+        return try await call.plan.chain[position].intercept(request, next: next)
     }
 }
 

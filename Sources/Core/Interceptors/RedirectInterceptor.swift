@@ -74,7 +74,7 @@ extension HTTPRequest {
 }
 
 /// Follows redirects by the call's ``RedirectPolicy``.
-public struct RedirectInterceptor: Interceptor {
+public struct RedirectInterceptor: Interceptor, InterruptibleInterceptor {
     /// Makes the interceptor.
     public init() {}
 

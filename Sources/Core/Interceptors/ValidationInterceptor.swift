@@ -25,19 +25,19 @@ public struct ValidationPolicy: Sendable {
 }
 
 /// Turns a reply that fails the call's ``ValidationPolicy`` into an error.
-public struct ValidationInterceptor: Interceptor {
+public struct ValidationInterceptor: Interceptor, InterruptibleInterceptor {
     /// Makes the interceptor.
     public init() {}
 
     public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
         var response: HTTPResponse = try await next(request)
         guard next.configuration.validation.accepts(response.status) else {
-            try await response.keepStart(by: next.call.plan)
+            response = try await next.reading(response) { try await $0.keepStart(by: $1) }
             throw Self.rejection(of: response, now: next.configuration.clock.date)
         }
         let checksBody: Bool =
             !next.configuration.validation.bodyChecks.isEmpty && !request.streamsResponse
-        if checksBody { try await response.buffer(upTo: next.configuration.limits.responseBytes) }
+        if checksBody { response = try await next.buffering(response) }
         try Self.check(response, by: next.configuration.validation, checksBody: checksBody)
         return response
     }

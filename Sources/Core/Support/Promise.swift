@@ -1,18 +1,20 @@
 /// One result for one waiter. The first completion wins, whether it comes before the wait or after.
-package final class Promise<Value: Sendable>: Sendable {
-    private enum State {
+@usableFromInline package final class Promise<Value: Sendable>: Sendable {
+    @usableFromInline enum State {
         case pending
         case waiting(UnsafeContinuation<Value, any Error>)
         case ready(Result<Value, any Error>)
         case taken
     }
 
-    private let state: Locked<State> = Locked(.pending)
+    @usableFromInline let state: Locked<State>
 
-    package init() {}
+    @inlinable package init() {
+        state = Locked(.pending)
+    }
 
     /// Returns whether this result is the one that the waiter gets.
-    @discardableResult
+    @discardableResult @inlinable
     package func complete(_ result: Result<Value, any Error>) -> Bool {
         let previous: State = state.withLock { state in
             let previous: State = state
@@ -32,8 +34,12 @@ package final class Promise<Value: Sendable>: Sendable {
         }
     }
 
-    /// Waits for the result. Cancelling the task completes the promise with `CancellationError`.
-    package func value() async throws -> Value {
+    @usableFromInline package func cancel() {
+        complete(.failure(CancellationError()))
+    }
+
+    /// Waits for the result. Cancelling the task cancels the promise.
+    @inlinable package func value() async throws -> Value {
         try await withTaskCancellationHandler {
             try await withUnsafeThrowingContinuation { continuation in
                 let early: Result<Value, any Error>? = state.withLock { state in
@@ -47,7 +53,7 @@ package final class Promise<Value: Sendable>: Sendable {
                 if let early { continuation.resume(with: early) }
             }
         } onCancel: {
-            complete(.failure(CancellationError()))
+            cancel()
         }
     }
 }

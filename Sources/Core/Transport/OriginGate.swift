@@ -43,9 +43,10 @@ package final class OriginGate: Sendable {
 
     package init() {}
 
-    package func enter(_ origin: Origin, limit: Int, options: CallOptions = CallOptions())
-        async throws -> Permit
-    {
+    package func enter(
+        _ origin: Origin, limit: Int, options: CallOptions = CallOptions(),
+        interrupter: Interrupter? = nil
+    ) async throws -> Permit {
         let place: (ticket: UInt64, turn: Promise<Permit>)? = lines.withLock { lines in
             func join(_ line: inout Line) -> (UInt64, Promise<Permit>)? {
                 if line.inFlight < max(limit, 1) {
@@ -62,7 +63,7 @@ package final class OriginGate: Sendable {
         }
         guard let place else { return Permit(self, origin) }
         do {
-            return try await place.turn.value()
+            return try await place.turn.value(watchedBy: interrupter)
         } catch {
             _ = options[LeftQueueKey.self]?.exchange(true)
             lines.withLock { lines in

@@ -4,7 +4,9 @@ import ErrandCurl
 import Foundation
 
 /// A libcurl easy handle, with the memory that libcurl refers to but does not own.
-final class CurlEasy {
+///
+/// Invariant: it has one owner at a time, a transfer or ``SpareHandles``.
+final class CurlEasy: @unchecked Sendable {
     /// Bodies up to this size are copied into libcurl, which sends them with the head.
     static let inlineBodyLimit: Int = 64 << 10
 
@@ -23,13 +25,20 @@ final class CurlEasy {
         self.handle = handle
         errorText = .allocate(capacity: ERRAND_CURL_ERROR_SIZE)
         errorText.initialize(to: 0)
-        errand_curl_set_pointer(handle, .ERRAND_CURLOPT_ERRORBUFFER, errorText)
     }
 
     deinit {
         errand_curl_easy_free(handle)
         errand_curl_list_free(headerList)
         errorText.deallocate()
+    }
+
+    /// Puts every option back to its default.
+    func reset() {
+        errand_curl_easy_reset(handle)
+        errand_curl_list_free(headerList.take())
+        errorText.pointee = 0
+        (certificatePins, intermediary) = (nil, nil)
     }
 
     /// libcurl's words for a failure.
@@ -41,11 +50,14 @@ final class CurlEasy {
     func configure(
         for request: HTTPRequest, origin: Origin, settings: TransportSettings
     ) throws {
+        errand_curl_set_pointer(handle, .ERRAND_CURLOPT_ERRORBUFFER, errorText)
         try set(.ERRAND_CURLOPT_URL, request.url.absoluteString)
         try set(.ERRAND_CURLOPT_PATH_AS_IS, 1)
         try set(.ERRAND_CURLOPT_NOSIGNAL, 1)
         try set(.ERRAND_CURLOPT_TCP_KEEPALIVE, 1)
         try set(.ERRAND_CURLOPT_HTTP_CONTENT_DECODING, 0)
+        // A resumed TLS session skips the check of the certificate, and a reset would keep it.
+        try set(.ERRAND_CURLOPT_SSL_SESSIONID_CACHE, 0)
         // Each transfer allocates these anew, and glibc tidies its heap after freeing 64 KiB or more.
         try set(.ERRAND_CURLOPT_BUFFERSIZE, request.streamsResponse ? 256 << 10 : 48 << 10)
         if request.body.length ?? .max <= 16 << 10 {
@@ -85,7 +97,7 @@ final class CurlEasy {
             }
             // A name with no value removes a header that libcurl would add.
             for name: String in ["Content-Type", "Expect"] where !request.headers.contains(name) {
-                try appendHeader(name + ":")
+                try appendHeader(name, ":", "")
             }
         } else if request.method == .get {
             return
@@ -97,15 +109,23 @@ final class CurlEasy {
         for field: HTTPHeaders.Field in headers {
             // `Name;` is libcurl's spelling of an empty value.
             let isEmpty: Bool = field.value.allBytes { $0 == 0x20 || (9...13).contains($0) }
-            try appendHeader(isEmpty ? field.name + ";" : field.name + ": " + field.value)
+            try appendHeader(field.name, isEmpty ? ";" : ": ", isEmpty ? "" : field.value)
         }
         try check(errand_curl_set_pointer(handle, .ERRAND_CURLOPT_HTTPHEADER, headerList))
     }
 
-    private func appendHeader(_ line: String) throws(ClientError) {
-        guard let list: UnsafeMutableRawPointer = errand_curl_list_append(headerList, line) else {
-            throw ClientError(.transport, "libcurl ran out of memory")
+    private func appendHeader(_ name: String, _ mark: String, _ value: String) throws(ClientError) {
+        let size: Int = name.utf8.count + mark.utf8.count + value.utf8.count + 1
+        let list: UnsafeMutableRawPointer? = withUnsafeTemporaryAllocation(
+            of: UInt8.self, capacity: size
+        ) { line in
+            var end: Int = line.initialize(fromContentsOf: name.utf8)
+            end = line[end...].initialize(fromContentsOf: mark.utf8)
+            end = line[end...].initialize(fromContentsOf: value.utf8)
+            line.initializeElement(at: end, to: 0)
+            return errand_curl_list_append(headerList, line.baseAddress)
         }
+        guard let list else { throw ClientError(.transport, "libcurl ran out of memory") }
         headerList = list
     }
 

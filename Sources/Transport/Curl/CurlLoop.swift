@@ -3,11 +3,11 @@ import ErrandCore
 import ErrandCurl
 import Foundation
 
-/// Drives libcurl's `multi_socket` interface with epoll.
+/// Drives libcurl's `multi_socket` interface.
 ///
-/// Invariant: once started, the loop, its multi handle and its transfers are touched only by the
-/// loop's thread. libcurl's callbacks run on that thread, inside calls that the loop makes.
-final class CurlLoop: @unchecked Sendable {
+/// Invariant: the loop, its multi handle and its transfers are touched only under ``CurlThread``'s
+/// lock. libcurl's callbacks run inside calls that the loop makes.
+final class CurlLoop {
     static let version: UInt32 = errand_curl_start()
     /// Before 7.88, a paused HTTP/2 stream can hang its siblings, and GOAWAY is not reported.
     static var speaksHTTP2: Bool { version >= 0x075800 }
@@ -17,35 +17,19 @@ final class CurlLoop: @unchecked Sendable {
     private static let idleConnections: Int = 256
 
     private let mailbox: CurlMailbox
-    private let poller: Int32
+    private(set) var poller: Poller
     private var multi: UnsafeMutableRawPointer?
     private var transfers: [UnsafeMutableRawPointer: CurlTransfer] = [:]
     private var withNews: [CurlTransfer] = []
     private var curlTimer: Int64 = .max
     private var nextSweep: Int64 = .max
+    /// When the thread will wake by itself.
+    private var alarm: Int64 = .max
+    private var lastReply: (origin: Origin, time: Int64)?
     private var isStopping: Bool = false
     /// Milliseconds on the monotonic clock, as of the last wake-up.
     private(set) var now: Int64 = 0
     var kept: KeptConnections = KeptConnections()
-
-    static func start() throws(ClientError) -> CurlMailbox {
-        try requireSupported(version)
-        let loop: CurlLoop = try CurlLoop()
-        var thread: pthread_t = pthread_t()
-        let context: Unmanaged<CurlLoop> = .passRetained(loop)
-        errno = pthread_create(
-            &thread, nil,
-            { context in
-                context.map { Unmanaged<CurlLoop>.fromOpaque($0).takeRetainedValue() }?.run()
-                return nil
-            }, context.toOpaque())
-        guard errno == 0 else {
-            context.release()
-            throw .system("start the transport's thread")
-        }
-        pthread_detach(thread)
-        return loop.mailbox
-    }
 
     static func requireSupported(_ version: UInt32) throws(ClientError) {
         guard version != 0 else {
@@ -57,26 +41,43 @@ final class CurlLoop: @unchecked Sendable {
         }
     }
 
-    private init() throws(ClientError) {
-        mailbox = try CurlMailbox()
-        let poller: Int32 = epoll_create1(Int32(EPOLL_CLOEXEC))
-        guard poller >= 0 else { throw .system("make an epoll descriptor") }
-        self.poller = poller
-        watch(mailbox.descriptor, for: Int32(ERRAND_CURL_POLL_IN))
+    init(mailbox: CurlMailbox) throws(ClientError) {
+        self.mailbox = mailbox
+        poller = try Poller(signal: mailbox.descriptor)
     }
 
-    deinit {
-        closeDescriptor(poller)
+    /// Handles events and timers. Returns the milliseconds until the next turn, -1 if only an event
+    /// calls for one, or nil once the loop has ended.
+    func turn(_ events: ArraySlice<epoll_event>) -> Int32? {
+        if multi == nil { makeMulti() }
+        readClock()
+        for event: epoll_event in events { handle(event) }
+        runCurlTimer()
+        if nextSweep <= now { sweep() }
+        guard !isStopping || !transfers.isEmpty else {
+            errand_curl_multi_free(multi.take())
+            return nil
+        }
+        alarm = min(curlTimer, nextSweep)
+        return alarm == .max ? -1 : Int32(clamping: max(alarm - now, 0))
     }
 
-    private func run() {
-        // With CURLOPT_NOSIGNAL, a TLS write to a closed socket can raise SIGPIPE.
-        var signals: sigset_t = sigset_t()
-        sigemptyset(&signals)
-        sigaddset(&signals, SIGPIPE)
-        pthread_sigmask(SIG_BLOCK, &signals, nil)
+    /// Whether nothing else is going on, and the origin has just answered. A new connection is left
+    /// to the thread where that can be foreseen, since loading trust roots takes milliseconds.
+    func hasWarmConnection(for transfer: CurlTransfer) -> Bool {
+        guard transfers.isEmpty, !transfer.streamsUpload, let lastReply else { return false }
+        readClock()
+        return lastReply.origin == transfer.origin && now - lastReply.time < 1000
+    }
 
-        errand_curl_enter()
+    /// Starts a transfer between two turns.
+    func sendAtOnce(_ transfer: CurlTransfer) {
+        obey(.start(transfer))
+        runCurlTimer()
+        if min(curlTimer, nextSweep) < alarm { mailbox.wake() }
+    }
+
+    private func makeMulti() {
         multi = errand_curl_multi_new(
             Unmanaged.passUnretained(self).toOpaque(),
             { easy, socket, what, context, _ in
@@ -89,24 +90,12 @@ final class CurlLoop: @unchecked Sendable {
                 }
                 return 0
             }, Self.idleConnections)
-        var events: [epoll_event] = Array(repeating: epoll_event(), count: 128)
-        while !isStopping || !transfers.isEmpty {
-            let wake: Int64 = min(curlTimer, nextSweep)
-            let timeout: Int32 = wake == .max ? -1 : Int32(clamping: max(wake - now, 0))
-            errand_curl_leave()
-            let count: Int32 = epoll_wait(poller, &events, Int32(events.count), timeout)
-            errand_curl_enter()
-            readClock()
-            for event: epoll_event in events.prefix(Int(max(count, 0))) { handle(event) }
-            if curlTimer <= now {
-                curlTimer = .max
-                act(Int32(ERRAND_CURL_SOCKET_TIMEOUT), 0)
-            }
-            if nextSweep <= now { sweep() }
-        }
-        errand_curl_multi_free(multi)
-        errand_curl_leave()
-        mailbox.close()
+    }
+
+    private func runCurlTimer() {
+        guard curlTimer <= now else { return }
+        curlTimer = .max
+        act(Int32(ERRAND_CURL_SOCKET_TIMEOUT), 0)
     }
 
     private static func from(_ context: UnsafeMutableRawPointer?) -> CurlLoop? {
@@ -123,26 +112,12 @@ final class CurlLoop: @unchecked Sendable {
         let transfer: CurlTransfer? = easy.flatMap { transfers[$0] }
         transfer?.watched = what == ERRAND_CURL_POLL_REMOVE ? nil : (socket, what)
         if let transfer, transfer.isMuted, transfer.watched != nil { return rewatch(transfer) }
-        watch(socket, for: what)
+        poller.watch(socket, for: what)
     }
 
     func rewatch(_ transfer: CurlTransfer) {
         guard let (socket, what): (Int32, Int32) = transfer.watched else { return }
-        let wanted: Int32 = transfer.isMuted ? what & Int32(ERRAND_CURL_POLL_OUT) : what
-        watch(socket, for: wanted == 0 ? Int32(ERRAND_CURL_POLL_REMOVE) : wanted)
-    }
-
-    private func watch(_ socket: Int32, for what: Int32) {
-        guard what != ERRAND_CURL_POLL_REMOVE else {
-            epoll_ctl(poller, EPOLL_CTL_DEL, socket, nil)
-            return
-        }
-        var event: epoll_event = epoll_event(events: 0, data: epoll_data_t(fd: socket))
-        if Int(what) & ERRAND_CURL_POLL_IN != 0 { event.events |= EPOLLIN.rawValue }
-        if Int(what) & ERRAND_CURL_POLL_OUT != 0 { event.events |= EPOLLOUT.rawValue }
-        if epoll_ctl(poller, EPOLL_CTL_ADD, socket, &event) != 0 {
-            epoll_ctl(poller, EPOLL_CTL_MOD, socket, &event)
-        }
+        poller.watch(socket, for: transfer.isMuted ? what & Int32(ERRAND_CURL_POLL_OUT) : what)
     }
 
     private func handle(_ event: epoll_event) {
@@ -150,13 +125,9 @@ final class CurlLoop: @unchecked Sendable {
             for command: CurlMailbox.Command in mailbox.takeAll() { obey(command) }
             return
         }
-        var mask: Int = 0
-        // A hang-up counts as readable, so that libcurl reads what came before it.
-        let readable: UInt32 = EPOLLIN.rawValue | EPOLLHUP.rawValue
-        if event.events & readable != 0 { mask |= ERRAND_CURL_CSELECT_IN }
-        if event.events & EPOLLOUT.rawValue != 0 { mask |= ERRAND_CURL_CSELECT_OUT }
-        if mask == 0 { mask = ERRAND_CURL_CSELECT_ERR }
-        act(event.data.fd, Int32(mask))
+        guard let mask: Int32 = poller.take(event) else { return }
+        act(event.data.fd, mask)
+        poller.rearm(event.data.fd)
     }
 
     private func obey(_ command: CurlMailbox.Command) {
@@ -197,6 +168,9 @@ final class CurlLoop: @unchecked Sendable {
         while let handle: UnsafeMutableRawPointer = errand_curl_multi_next_done(multi, &code) {
             if let transfer: CurlTransfer = transfers[handle] {
                 transfer.noteKeptConnection()
+                // Asking searches the whole pool.
+                let isWarm: Bool = transfers.count == 1 && transfer.leavesConnectionOpen
+                lastReply = isWarm ? (transfer.origin, now) : nil
                 end(transfer, transfer.outcome(of: code))
             }
         }

@@ -3,7 +3,7 @@ import ErrandCore
 import ErrandCurl
 import Foundation
 
-/// The only way for other threads to reach the loop.
+/// Commands for the loop, from other threads.
 final class CurlMailbox: Sendable {
     enum Command: Sendable {
         case start(CurlTransfer)
@@ -13,7 +13,7 @@ final class CurlMailbox: Sendable {
         case stop
     }
 
-    /// Readable while there may be commands.
+    /// Written to when there may be commands.
     let descriptor: Int32
     /// Nil once the loop has ended. A late command would keep its transfer, and so this, alive.
     private let commands: Locked<[Command]?> = Locked([])
@@ -33,13 +33,15 @@ final class CurlMailbox: Sendable {
             commands?.append(command)
             return commands?.count == 1
         }
-        if isFirst { eventfd_write(descriptor, 1) }
+        if isFirst { wake() }
+    }
+
+    func wake() {
+        eventfd_write(descriptor, 1)
     }
 
     func takeAll() -> [Command] {
-        var count: eventfd_t = 0
-        eventfd_read(descriptor, &count)
-        return commands.exchange([]) ?? []
+        commands.exchange([]) ?? []
     }
 
     func close() {

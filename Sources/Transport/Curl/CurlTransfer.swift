@@ -5,14 +5,15 @@ import Foundation
 
 /// One request and its reply, between libcurl's callbacks and the tasks that wait on them.
 ///
-/// Invariant: the caller's task makes it, and after it is posted only the loop's thread touches
-/// anything but `reply` and `mailbox`. The loop keeps it alive for as long as libcurl can call back.
+/// Invariant: the caller's task makes it, and once it has started only the loop touches anything
+/// but `reply` and `mailbox`. The loop keeps it alive for as long as libcurl can call back.
 final class CurlTransfer: @unchecked Sendable {
     let reply: Promise<HTTPResponse> = Promise()
     let mailbox: CurlMailbox
     let easy: CurlEasy
+    let origin: Origin
 
-    private let origin: Origin
+    private let spares: SpareHandles
     private let timeouts: Timeouts
     private let streamsResponse: Bool
     private let permit: OriginGate.Permit
@@ -37,20 +38,22 @@ final class CurlTransfer: @unchecked Sendable {
     /// What libcurl last asked the loop to watch for this transfer.
     var watched: (socket: Int32, what: Int32)?
     private var lastActivity: Int64 = 0
+    private var isHandleClean: Bool = false
 
     init(
         _ request: HTTPRequest, origin: Origin, settings: TransportSettings,
-        permit: OriginGate.Permit, mailbox: CurlMailbox
+        permit: OriginGate.Permit, mailbox: CurlMailbox, spares: SpareHandles
     ) throws {
         self.origin = origin
         self.permit = permit
         self.mailbox = mailbox
+        self.spares = spares
         timeouts = settings.timeouts
         room = settings.limits.responseBytes
         streamsResponse = request.streamsResponse
         parser = HeadParser(
             limit: settings.limits.responseHeadBytes, isHead: request.method == .head)
-        easy = try CurlEasy()
+        easy = try spares.take()
         try easy.configure(for: request, origin: origin, settings: settings)
         installCallbacks()
 
@@ -67,7 +70,15 @@ final class CurlTransfer: @unchecked Sendable {
         }
     }
 
+    deinit {
+        if isHandleClean { spares.keep(easy) }
+    }
+
     private var isSent: Bool { delivery.isSent }
+
+    var streamsUpload: Bool { upload != nil }
+
+    var leavesConnectionOpen: Bool { errand_curl_kept_socket(easy.handle) >= 0 }
 
     private func installCallbacks() {
         errand_curl_set_callbacks(
@@ -316,6 +327,11 @@ final class CurlTransfer: @unchecked Sendable {
         permit.release()
         switch outcome {
         case .success where channel == nil:
+            // A reset keeps what libcurl knows of pauses, rewinds and proxies, the reply's head, and
+            // the buffer of an HTTP/2 stream.
+            isHandleClean =
+                upload == nil && delivery.connections == 1 && easy.intermediary == nil
+                && parser.size <= 8 << 10 && parser.version != .http2
             reply.complete(.success(response(HTTPBody(received))))
         case .failure(let error) where !parser.isComplete:
             reply.complete(.failure(error))

@@ -6,37 +6,41 @@ import Foundation
 ///
 /// The thread starts with the first request. When the transport is released and its last transfer
 /// has ended, the thread ends and closes the connections.
-public final class CurlTransport: Transport {
+public final class CurlTransport: Transport, InterruptibleTransport {
     private let gate: OriginGate = OriginGate()
-    private let loop: Locked<CurlMailbox?> = Locked(nil)
+    private let thread: Locked<CurlThread?> = Locked(nil)
+    private let spares: SpareHandles = SpareHandles()
 
     /// Makes a transport with a connection pool of its own.
     public init() {}
 
     deinit {
-        loop.exchange(nil)?.post(.stop)
+        thread.exchange(nil)?.mailbox.post(.stop)
     }
 
     public func send(
         _ request: HTTPRequest, settings: TransportSettings
     ) async throws -> HTTPResponse {
-        let origin: Origin = try Self.origin(of: request)
+        try await send(request, to: request.checkedOrigin(), settings: settings, interrupter: nil)
+    }
+
+    package func send(
+        _ request: HTTPRequest, to origin: Origin, settings: TransportSettings,
+        interrupter: Interrupter?
+    ) async throws -> HTTPResponse {
         let permit: OriginGate.Permit = try await gate.enter(
-            origin, limit: settings.limits.requestsPerOrigin, options: request.options)
+            origin, limit: settings.limits.requestsPerOrigin, options: request.options,
+            interrupter: interrupter)
+        try interrupter?.check()
         let transfer: CurlTransfer = try start(request, to: origin, settings, permit)
         // The loop must not be told to stop before it has been told to start.
         defer { withExtendedLifetime(self) {} }
         do {
-            return try await transfer.reply.value()
+            return try await transfer.reply.value(watchedBy: interrupter)
         } catch let error as CancellationError {
             transfer.mailbox.post(.cancel(transfer))
             throw error
         }
-    }
-
-    @inline(never)
-    private static func origin(of request: HTTPRequest) throws -> Origin {
-        try request.checkedOrigin()
     }
 
     @inline(never)
@@ -45,14 +49,15 @@ public final class CurlTransport: Transport {
         _ permit: OriginGate.Permit
     ) throws -> CurlTransfer {
         try Task.checkCancellation()
-        let mailbox: CurlMailbox = try loop.withLock { mailbox in
-            let running: CurlMailbox = try mailbox ?? CurlLoop.start()
-            mailbox = running
+        let thread: CurlThread = try thread.withLock { thread in
+            let running: CurlThread = try thread ?? CurlThread()
+            thread = running
             return running
         }
         let transfer: CurlTransfer = try CurlTransfer(
-            request, origin: origin, settings: settings, permit: permit, mailbox: mailbox)
-        mailbox.post(.start(transfer))
+            request, origin: origin, settings: settings, permit: permit, mailbox: thread.mailbox,
+            spares: spares)
+        thread.start(transfer)
         return transfer
     }
 }

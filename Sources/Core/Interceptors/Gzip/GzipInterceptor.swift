@@ -2,7 +2,7 @@ import Foundation
 
 /// Asks for compressed replies and inflates them as they arrive. It also compresses request bodies
 /// when the call's settings say so.
-public struct GzipInterceptor: Interceptor {
+public struct GzipInterceptor: Interceptor, InterruptibleInterceptor {
     /// Each layer can grow a thousandfold, and no honest server stacks more.
     private static let layerLimit: Int = 2
 

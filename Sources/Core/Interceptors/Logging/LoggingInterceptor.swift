@@ -3,7 +3,7 @@ import Foundation
 /// Logs calls by their ``LogSettings``. It never reads a stream.
 ///
 /// Add one to the network interceptors as well to log each attempt as it goes on the wire.
-public struct LoggingInterceptor: Interceptor {
+public struct LoggingInterceptor: Interceptor, InterruptibleInterceptor {
     /// Makes the interceptor.
     public init() {}
 

@@ -1,7 +1,7 @@
 import Foundation
 
 /// Tries a request again by the call's ``RetryPolicy``.
-public struct RetryInterceptor: Interceptor {
+public struct RetryInterceptor: Interceptor, InterruptibleInterceptor {
     /// Makes the interceptor.
     public init() {}
 
@@ -17,7 +17,7 @@ public struct RetryInterceptor: Interceptor {
             guard let delay: Duration = judge(outcome, number, of: request, next) else {
                 return try outcome.get()
             }
-            try await next.configuration.clock.sleep(for: delay)
+            try await next.interruptibly { try await $0.configuration.clock.sleep(for: delay) }
             number += 1
         }
     }

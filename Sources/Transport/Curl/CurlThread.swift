@@ -1,0 +1,87 @@
+#if os(Linux)
+import ErrandCore
+import ErrandCurl
+import Foundation
+
+/// The thread that runs a ``CurlLoop``, and the way for other threads to start a transfer on it.
+struct CurlThread: Sendable {
+    let mailbox: CurlMailbox
+    /// Free only while the thread waits for events.
+    private let loop: Locked<CurlLoop>
+
+    private final class Start: Sendable {
+        let thread: CurlThread
+
+        init(_ thread: CurlThread) {
+            self.thread = thread
+        }
+    }
+
+    init() throws(ClientError) {
+        try CurlLoop.requireSupported(CurlLoop.version)
+        mailbox = try CurlMailbox()
+        loop = Locked(try CurlLoop(mailbox: mailbox))
+        var thread: pthread_t = pthread_t()
+        let context: Unmanaged<Start> = .passRetained(Start(self))
+        errno = pthread_create(
+            &thread, nil,
+            { context in
+                context.map { Unmanaged<Start>.fromOpaque($0).takeRetainedValue() }?.thread.run()
+                return nil
+            }, context.toOpaque())
+        guard errno == 0 else {
+            context.release()
+            throw .system("start the transport's thread")
+        }
+        pthread_detach(thread)
+    }
+
+    /// When one call follows another, waking the thread costs more than sending the request does,
+    /// so the caller's thread does that itself.
+    func start(_ transfer: CurlTransfer) {
+        let isSent: Bool? = loop.withLockIfFree { loop in
+            guard loop.hasWarmConnection(for: transfer) else { return false }
+            Self.withoutPipeSignal {
+                errand_curl_enter()
+                defer { errand_curl_leave() }
+                loop.sendAtOnce(transfer)
+            }
+            return true
+        }
+        if isSent != true { mailbox.post(.start(transfer)) }
+    }
+
+    private func run() {
+        Self.withoutPipeSignal {
+            let poller: Poller.Instance = loop.withLock { $0.poller.instance }
+            var events: [epoll_event] = Array(repeating: epoll_event(), count: 128)
+            var count: Int = 0
+            while let timeout: Int32 = turn(events.prefix(count)) {
+                count = poller.wait(for: &events, milliseconds: timeout)
+            }
+        }
+        mailbox.close()
+    }
+
+    private func turn(_ events: ArraySlice<epoll_event>) -> Int32? {
+        loop.withLock { loop in
+            errand_curl_enter()
+            defer { errand_curl_leave() }
+            return loop.turn(events)
+        }
+    }
+
+    /// With CURLOPT_NOSIGNAL, a TLS write to a closed socket can raise SIGPIPE.
+    static func withoutPipeSignal(_ work: () -> Void) {
+        var (pipe, before): (sigset_t, sigset_t) = (sigset_t(), sigset_t())
+        sigemptyset(&pipe)
+        sigaddset(&pipe, SIGPIPE)
+        pthread_sigmask(SIG_BLOCK, &pipe, &before)
+        work()
+        if sigismember(&before, SIGPIPE) == 1 { return }
+        var noWait: timespec = timespec()
+        sigtimedwait(&pipe, nil, &noWait)
+        pthread_sigmask(SIG_UNBLOCK, &pipe, nil)
+    }
+}
+#endif
