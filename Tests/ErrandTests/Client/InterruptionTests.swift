@@ -77,7 +77,7 @@ import Testing
         }
         return try Rig(reply, transport: wait == .ownTransport ? own : nil) {
             $0.clock = wait == .backoff ? SleeplessClock(base: clock, reached: reached) : clock
-            $0.limits.requestsPerOrigin = 1
+            ($0.limits.requestsPerOrigin, $0.timeouts.idle) = (1, nil)
             $0.sharesIdenticalRequests = wait == .sharedRequest
             $0.hooks.onCallEvent.append { event in
                 let isNext: Bool =
