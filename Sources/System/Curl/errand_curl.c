@@ -24,7 +24,6 @@ struct curl_version_info_data *curl_version_info(unsigned age);
 const char *curl_easy_strerror(unsigned code);
 void *curl_easy_init(void);
 void curl_easy_cleanup(void *easy);
-void curl_easy_reset(void *easy);
 unsigned curl_easy_pause(void *easy, int mask);
 unsigned (curl_easy_setopt)(void *easy, unsigned option, ...);
 unsigned (curl_easy_getinfo)(void *easy, unsigned info, ...);
@@ -41,11 +40,11 @@ struct CURLMsg *curl_multi_info_read(void *multi, int *remaining);
 static atomic_int busy_loops;
 static atomic_int is_exiting;
 
-void errand_curl_enter(void) {
+bool errand_curl_enter(void) {
     busy_loops++;
-    if (!is_exiting) return;
+    if (!is_exiting) return true;
     busy_loops--;
-    for (;;) pause();
+    return false;
 }
 
 void errand_curl_leave(void) { busy_loops--; }
@@ -66,8 +65,6 @@ unsigned errand_curl_start(void) {
 const char *errand_curl_describe(errand_curl_code code) { return curl_easy_strerror(code); }
 
 void *errand_curl_easy_new(void) { return curl_easy_init(); }
-
-void errand_curl_easy_reset(void *easy) { curl_easy_reset(easy); }
 
 void errand_curl_easy_free(void *easy) { curl_easy_cleanup(easy); }
 

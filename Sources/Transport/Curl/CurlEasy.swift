@@ -5,17 +5,20 @@ import Foundation
 
 /// A libcurl easy handle, with the memory that libcurl refers to but does not own.
 ///
-/// Invariant: it has one owner at a time, a transfer or ``SpareHandles``.
-final class CurlEasy: @unchecked Sendable {
+/// A handle serves one transfer. From libcurl 7.84 to 8.0.1, one that is used again, even after a
+/// reset, writes to freed memory if the next reply's first header starts with a space.
+final class CurlEasy {
     /// Bodies up to this size are copied into libcurl, which sends them with the head.
     static let inlineBodyLimit: Int = 64 << 10
 
+    /// After ``close()`` it is only a key, which another handle may have too.
     let handle: UnsafeMutableRawPointer
     /// The pins that libcurl cannot check by itself.
     var certificatePins: TLSPinSet?
     /// What stands between this transfer and its origin, for messages.
     var intermediary: String?
     private var headerList: UnsafeMutableRawPointer?
+    private var isOpen: Bool = true
     private let errorText: UnsafeMutablePointer<CChar>
 
     init() throws(ClientError) {
@@ -25,20 +28,20 @@ final class CurlEasy: @unchecked Sendable {
         self.handle = handle
         errorText = .allocate(capacity: ERRAND_CURL_ERROR_SIZE)
         errorText.initialize(to: 0)
+        errand_curl_set_pointer(handle, .ERRAND_CURLOPT_ERRORBUFFER, errorText)
     }
 
     deinit {
-        errand_curl_easy_free(handle)
+        close()
         errand_curl_list_free(headerList)
         errorText.deallocate()
     }
 
-    /// Puts every option back to its default.
-    func reset() {
-        errand_curl_easy_reset(handle)
-        errand_curl_list_free(headerList.take())
-        errorText.pointee = 0
-        (certificatePins, intermediary) = (nil, nil)
+    /// Most of what a used handle holds was allocated by the loop's thread, and is cheapest to free
+    /// there.
+    func close() {
+        if isOpen { errand_curl_easy_free(handle) }
+        isOpen = false
     }
 
     /// libcurl's words for a failure.
@@ -50,14 +53,11 @@ final class CurlEasy: @unchecked Sendable {
     func configure(
         for request: HTTPRequest, origin: Origin, settings: TransportSettings
     ) throws {
-        errand_curl_set_pointer(handle, .ERRAND_CURLOPT_ERRORBUFFER, errorText)
         try set(.ERRAND_CURLOPT_URL, request.url.absoluteString)
         try set(.ERRAND_CURLOPT_PATH_AS_IS, 1)
         try set(.ERRAND_CURLOPT_NOSIGNAL, 1)
         try set(.ERRAND_CURLOPT_TCP_KEEPALIVE, 1)
         try set(.ERRAND_CURLOPT_HTTP_CONTENT_DECODING, 0)
-        // A resumed TLS session skips the check of the certificate, and a reset would keep it.
-        try set(.ERRAND_CURLOPT_SSL_SESSIONID_CACHE, 0)
         // Each transfer allocates these anew, and glibc tidies its heap after freeing 64 KiB or more.
         try set(.ERRAND_CURLOPT_BUFFERSIZE, request.streamsResponse ? 256 << 10 : 48 << 10)
         if request.body.length ?? .max <= 16 << 10 {

@@ -40,12 +40,9 @@ struct CurlThread: Sendable {
     /// so the caller's thread does that itself.
     func start(_ transfer: CurlTransfer) {
         let isSent: Bool? = loop.withLockIfFree { loop in
-            guard loop.hasWarmConnection(for: transfer) else { return false }
-            Self.withoutPipeSignal {
-                errand_curl_enter()
-                defer { errand_curl_leave() }
-                loop.sendAtOnce(transfer)
-            }
+            guard loop.hasWarmConnection(for: transfer), errand_curl_enter() else { return false }
+            defer { errand_curl_leave() }
+            Self.withoutPipeSignal { loop.sendAtOnce(transfer) }
             return true
         }
         if isSent != true { mailbox.post(.start(transfer)) }
@@ -65,7 +62,8 @@ struct CurlThread: Sendable {
 
     private func turn(_ events: ArraySlice<epoll_event>) -> Int32? {
         loop.withLock { loop in
-            errand_curl_enter()
+            // The process is exiting, and the thread only waits for its end.
+            while !errand_curl_enter() { pause() }
             defer { errand_curl_leave() }
             return loop.turn(events)
         }

@@ -13,7 +13,6 @@ final class CurlTransfer: @unchecked Sendable {
     let easy: CurlEasy
     let origin: Origin
 
-    private let spares: SpareHandles
     private let timeouts: Timeouts
     private let streamsResponse: Bool
     private let permit: OriginGate.Permit
@@ -38,22 +37,20 @@ final class CurlTransfer: @unchecked Sendable {
     /// What libcurl last asked the loop to watch for this transfer.
     var watched: (socket: Int32, what: Int32)?
     private var lastActivity: Int64 = 0
-    private var isHandleClean: Bool = false
 
     init(
         _ request: HTTPRequest, origin: Origin, settings: TransportSettings,
-        permit: OriginGate.Permit, mailbox: CurlMailbox, spares: SpareHandles
+        permit: OriginGate.Permit, mailbox: CurlMailbox
     ) throws {
         self.origin = origin
         self.permit = permit
         self.mailbox = mailbox
-        self.spares = spares
         timeouts = settings.timeouts
         room = settings.limits.responseBytes
         streamsResponse = request.streamsResponse
         parser = HeadParser(
             limit: settings.limits.responseHeadBytes, isHead: request.method == .head)
-        easy = try spares.take()
+        easy = try CurlEasy()
         try easy.configure(for: request, origin: origin, settings: settings)
         installCallbacks()
 
@@ -68,10 +65,6 @@ final class CurlTransfer: @unchecked Sendable {
         if origin.isSecure, CurlLoop.speaksHTTP2 {
             errand_curl_set_long(easy.handle, .ERRAND_CURLOPT_VERBOSE, 1)
         }
-    }
-
-    deinit {
-        if isHandleClean { spares.keep(easy) }
     }
 
     private var isSent: Bool { delivery.isSent }
@@ -327,11 +320,6 @@ final class CurlTransfer: @unchecked Sendable {
         permit.release()
         switch outcome {
         case .success where channel == nil:
-            // A reset keeps what libcurl knows of pauses, rewinds and proxies, the reply's head, and
-            // the buffer of an HTTP/2 stream.
-            isHandleClean =
-                upload == nil && delivery.connections == 1 && easy.intermediary == nil
-                && parser.size <= 8 << 10 && parser.version != .http2
             reply.complete(.success(response(HTTPBody(received))))
         case .failure(let error) where !parser.isComplete:
             reply.complete(.failure(error))
@@ -340,6 +328,7 @@ final class CurlTransfer: @unchecked Sendable {
             channel?.finish(outcome)
         }
         upload?.stop()
+        easy.close()
         // These refer back to the transfer.
         (loop, upload, channel) = (nil, nil, nil)
     }

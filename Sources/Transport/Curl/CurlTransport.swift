@@ -9,7 +9,6 @@ import Foundation
 public final class CurlTransport: Transport, InterruptibleTransport {
     private let gate: OriginGate = OriginGate()
     private let thread: Locked<CurlThread?> = Locked(nil)
-    private let spares: SpareHandles = SpareHandles()
 
     /// Makes a transport with a connection pool of its own.
     public init() {}
@@ -55,8 +54,7 @@ public final class CurlTransport: Transport, InterruptibleTransport {
             return running
         }
         let transfer: CurlTransfer = try CurlTransfer(
-            request, origin: origin, settings: settings, permit: permit, mailbox: thread.mailbox,
-            spares: spares)
+            request, origin: origin, settings: settings, permit: permit, mailbox: thread.mailbox)
         thread.start(transfer)
         return transfer
     }

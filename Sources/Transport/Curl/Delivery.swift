@@ -9,7 +9,7 @@ struct Delivery {
     private(set) var connection: ConnectionID?
     /// Whether the server ended the TLS session of that connection.
     private(set) var sawClose: Bool = false
-    private(set) var connections: Int = 0
+    private var connections: Int = 0
     private var stream: Int?
 
     /// Returns whether the request may go out on `connection`.

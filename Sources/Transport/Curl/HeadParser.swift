@@ -9,7 +9,7 @@ struct HeadParser {
 
     private let limit: Int
     private let isHead: Bool
-    private(set) var size: Int = 0
+    private var size: Int = 0
     private var status: Int?
     private(set) var version: HTTPVersion?
     private var fields: [HTTPHeaders.Field] = []

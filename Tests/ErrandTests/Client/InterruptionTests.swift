@@ -65,9 +65,9 @@ import Testing
     private func makeRig(for wait: Wait) throws -> Rig {
         let reply: ScriptedReply =
             switch wait {
-            case .body: ScriptedReply(body: Data(count: 9)).with(.stall, at: .body(after: 1))
+            case .body: .json("[1, 2, 3]").with(.stall, at: .body(after: 1))
             case .errorBody:
-                ScriptedReply(status: 400, body: Data(count: 9)).with(.stall, at: .body(after: 1))
+                .json("[1, 2, 3]", status: 400).with(.stall, at: .body(after: 1))
             case .backoff: ScriptedReply(status: 503)
             default: ScriptedReply().with(.stall, at: .head)
             }

@@ -7,7 +7,7 @@ import Testing
 
 @testable import ErrandTransport
 
-/// Calls that follow one another share a libcurl handle, a socket's watch and the caller's thread.
+/// Calls that follow one another share a connection, a socket's watch and the caller's thread.
 @Suite struct ReuseTests {
     @Test func nothingOfOneRequestReachesTheNext() async throws {
         let endpoints: [Endpoint<Void>] = [
@@ -31,6 +31,13 @@ import Testing
                 #expect(seen.headers == wanted.headers && seen.body == wanted.body)
             }
         }
+    }
+
+    /// With a handle that is used again, some versions of libcurl fold this into a freed header.
+    @Test func aFoldedFirstHeaderHasNothingToContinue() async throws {
+        let rig = try Rig(.text("first"), .raw("HTTP/1.1 200 OK\r\n a: b\r\n\r\n"))
+        try await rig.send(Endpoint<Void>.get())
+        #expect(try await rig.failure(Endpoint<Void>.get()).kind == .invalidResponse)
     }
 
     @Test(.realServers) func oneClientGoesBetweenProtocolsAndTrustRoots() async throws {
@@ -63,10 +70,28 @@ import Testing
             ($0.timeouts.connect, $0.timeouts.idle, $0.timeouts.call) = (nil, nil, nil)
         }
         try await rig.send(Endpoint<Void>.get())
-        try await Task.sleep(for: .milliseconds(300))
+        try await Task.sleep(for: .milliseconds(50))
         let hasty = Endpoint<Void>.get().configured { $0.timeouts.idle = .milliseconds(50) }
         #expect(try await rig.failure(hasty).timeout == .idle)
     }
+
+    /// The transport has stopped by then, and must leave the caller's thread free to time out.
+    @Test(.realServers, .timeLimit(.minutes(1))) func aCallDuringExitEnds() async {
+        await #expect(processExitsWith: .exitCode(7)) {
+            alarm(30)
+            atexit {
+                let hasty = Endpoint<Void>.get("peer").timeout(.milliseconds(100))
+                do { try ReuseTests.lastClient.perform(hasty) } catch {
+                    _exit((error as? ClientError)?.timeout == .call ? 7 : 1)
+                }
+            }
+            try await ReuseTests.lastClient.send(Endpoint<Void>.get("peer"))
+            try await Task.sleep(for: .milliseconds(20))
+            exit(0)
+        }
+    }
+
+    static let lastClient = RealServers.nginx("PLAIN")
 
     @Test func sendingLeavesNoPipeSignalAndNoMask() throws {
         var ends: [Int32] = [0, 0]

@@ -6,6 +6,7 @@
 #ifndef ERRAND_CURL_H
 #define ERRAND_CURL_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -51,7 +52,6 @@ typedef enum __attribute__((enum_extensibility(open))) {
     ERRAND_CURLOPT_QUICK_EXIT = 322,
     ERRAND_CURLOPT_KEYPASSWD = 10026,
     ERRAND_CURLOPT_SSLVERSION = 32,
-    ERRAND_CURLOPT_SSL_SESSIONID_CACHE = 150,
     ERRAND_CURLOPT_SSLCERTTYPE = 10086,
     ERRAND_CURLOPT_SSLCERT_BLOB = 40291,
     ERRAND_CURLOPT_SSLKEY_BLOB = 40292,
@@ -154,13 +154,12 @@ typedef int (*errand_curl_timer_callback)(void *multi, long milliseconds, void *
 unsigned errand_curl_start(void);
 // A thread brackets its work on a loop with these. When the process exits, OpenSSL frees its global
 // state under any thread that still uses it, so `exit` first waits for each loop to leave, and
-// `enter` does not return from then on.
-void errand_curl_enter(void);
+// `enter` refuses from then on.
+bool errand_curl_enter(void);
 void errand_curl_leave(void);
 const char *errand_curl_describe(errand_curl_code code);
 
 void *errand_curl_easy_new(void);
-void errand_curl_easy_reset(void *easy);
 void errand_curl_easy_free(void *easy);
 errand_curl_code errand_curl_resume(void *easy);
 errand_curl_code errand_curl_set_long(void *easy, errand_curl_option option, long value);
