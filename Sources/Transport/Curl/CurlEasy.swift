@@ -11,14 +11,12 @@ final class CurlEasy {
     /// Bodies up to this size are copied into libcurl, which sends them with the head.
     static let inlineBodyLimit: Int = 64 << 10
 
-    /// After ``close()`` it is only a key, which another handle may have too.
     let handle: UnsafeMutableRawPointer
     /// The pins that libcurl cannot check by itself.
     var certificatePins: TLSPinSet?
     /// What stands between this transfer and its origin, for messages.
     var intermediary: String?
     private var headerList: UnsafeMutableRawPointer?
-    private var isOpen: Bool = true
     private let errorText: UnsafeMutablePointer<CChar>
 
     init() throws(ClientError) {
@@ -32,16 +30,9 @@ final class CurlEasy {
     }
 
     deinit {
-        close()
+        errand_curl_easy_free(handle)
         errand_curl_list_free(headerList)
         errorText.deallocate()
-    }
-
-    /// Most of what a used handle holds was allocated by the loop's thread, and is cheapest to free
-    /// there.
-    func close() {
-        if isOpen { errand_curl_easy_free(handle) }
-        isOpen = false
     }
 
     /// libcurl's words for a failure.

@@ -328,7 +328,6 @@ final class CurlTransfer: @unchecked Sendable {
             channel?.finish(outcome)
         }
         upload?.stop()
-        easy.close()
         // These refer back to the transfer.
         (loop, upload, channel) = (nil, nil, nil)
     }
