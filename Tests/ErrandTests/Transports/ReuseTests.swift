@@ -96,7 +96,7 @@ import Testing
     @Test func sendingLeavesNoPipeSignalAndNoMask() throws {
         var ends: [Int32] = [0, 0]
         try #require(socketpair(AF_UNIX, Self.streamType, 0, &ends) == 0)
-        defer { ends.forEach { close($0) } }
+        defer { for end in ends { close(end) } }
         shutdown(ends[0], Int32(SHUT_WR))
         func isBlocked() -> Bool {
             var mask = sigset_t()
@@ -125,7 +125,7 @@ import Testing
             return ends
         }
         let (first, second) = (try readableSocket(), try readableSocket())
-        defer { (first + second).forEach { close($0) } }
+        defer { for end in first + second { close(end) } }
         let (socket, input) = (first[0], Int32(ERRAND_CURL_POLL_IN))
         let readable: [Int32?] = [Int32(ERRAND_CURL_CSELECT_IN)]
 
