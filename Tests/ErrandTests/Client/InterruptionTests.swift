@@ -14,6 +14,8 @@ import Testing
 
     let clock = TestClock()
     let reached = Log<Void>()
+    /// A refresh outlives the calls that wait for it, so the test ends it.
+    let refresh = Promise<String>()
 
     private var neverEnding: AsyncStream<Data> {
         AsyncStream { [reached] in
@@ -29,7 +31,10 @@ import Testing
         let blocker = Task {
             if wait == .queue { try await rig.send(Endpoint<Void>.get("blocker")) }
         }
-        defer { blocker.cancel() }
+        defer {
+            blocker.cancel()
+            refresh.complete(.failure(Boom()))
+        }
         if wait == .queue { try await rig.server.waitForRequests(1) }
 
         let call = Task { [endpoint = endpoint(for: wait)] in
@@ -104,8 +109,7 @@ import Testing
             return endpoint.authenticated(
                 with: .bearer(token: nil) { [reached] _ in
                     reached.add(())
-                    try await clock.sleep(for: .seconds(600))
-                    return "late"
+                    return try await refresh.value()
                 })
         case .emptyBody:
             return Endpoint<Data>.post().timeout(.seconds(5))
