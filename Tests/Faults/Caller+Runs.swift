@@ -6,10 +6,10 @@ extension Caller {
     /// More than a client lets out to one origin, so that some calls always wait in its queue.
     package static let width = 96
 
-    /// Makes the seeded trials with these numbers, ``width`` at a time.
-    package func mix(_ numbers: Range<Int>, seed: UInt64) async throws {
+    /// Makes the seeded trials with these numbers, `width` at a time.
+    package func mix(_ numbers: Range<Int>, seed: UInt64, width: Int = width) async throws {
         let remaining = Locked(numbers)
-        try await runAtOnce(0..<Self.width) { _ in
+        try await runAtOnce(0..<width) { _ in
             while let number = remaining.withLock({ $0.popFirst() }) {
                 await make(Trial(number, seed: seed))
             }
