@@ -2,7 +2,7 @@ import Foundation
 
 extension Endpoint {
     /// Gives the value of the placeholder `{name}` or `{+name}`.
-    public consuming func path(_ name: String, _ value: some Encodable & Sendable) -> Endpoint {
+    public func path(_ name: String, _ value: some Encodable & Sendable) -> Endpoint {
         changing { blueprint in
             blueprint.pathValues.removeAll { $0.name == name }
             blueprint.pathValues.append(Blueprint.Parameter(name: name, value: value))
@@ -10,22 +10,20 @@ extension Endpoint {
     }
 
     /// Adds a query parameter. Nil is left out, and an array follows `arrays` or the client's style.
-    public consuming func query(
+    public func query(
         _ name: String, _ value: some Encodable & Sendable, arrays: ArrayStyle? = nil
     ) -> Endpoint {
         changing { $0.query.append(Blueprint.Parameter(name: name, value: value, arrays: arrays)) }
     }
 
     /// Adds each property of a struct, or each entry of a dictionary, as a query parameter.
-    public consuming func query(_ values: some Encodable & Sendable, arrays: ArrayStyle? = nil)
-        -> Endpoint
-    {
+    public func query(_ values: some Encodable & Sendable, arrays: ArrayStyle? = nil) -> Endpoint {
         changing { $0.query.append(Blueprint.Parameter(name: nil, value: values, arrays: arrays)) }
     }
 
     /// Sets a header, in place of the client's or an earlier one of that name. Nil is left out, and
     /// an array gives one line an element.
-    public consuming func header(_ name: String, _ value: some Encodable & Sendable) -> Endpoint {
+    public func header(_ name: String, _ value: some Encodable & Sendable) -> Endpoint {
         changing { $0.headers.append(Blueprint.Parameter(name: name, value: value)) }
     }
 
