@@ -4,29 +4,21 @@ import ErrandCurl
 import Foundation
 
 /// The thread that runs a ``CurlLoop``, and the way for other threads to start a transfer on it.
-struct CurlThread: Sendable {
+final class CurlThread: Sendable {
     let mailbox: CurlMailbox
     /// Free only while the thread waits for events.
     private let loop: Locked<CurlLoop>
-
-    private final class Start: Sendable {
-        let thread: CurlThread
-
-        init(_ thread: CurlThread) {
-            self.thread = thread
-        }
-    }
 
     init() throws(ClientError) {
         try CurlLoop.requireSupported(CurlLoop.version)
         mailbox = try CurlMailbox()
         loop = Locked(try CurlLoop(mailbox: mailbox))
         var thread: pthread_t = pthread_t()
-        let context: Unmanaged<Start> = .passRetained(Start(self))
+        let context: Unmanaged<CurlThread> = .passRetained(self)
         errno = pthread_create(
             &thread, nil,
             { context in
-                context.map { Unmanaged<Start>.fromOpaque($0).takeRetainedValue() }?.thread.run()
+                context.map { Unmanaged<CurlThread>.fromOpaque($0).takeRetainedValue() }?.run()
                 return nil
             }, context.toOpaque())
         guard errno == 0 else {
