@@ -6,16 +6,22 @@ import Testing
 
 /// Short forms of `scripts/soak`. One at a time, since each keeps the machine busy.
 @Suite(.serialized) struct MixedRunTests {
-    @Test func faultsAndCancellationsSpareOtherCalls() async throws {
-        let (server, ledger) = (try FaultServer(calls: 2000), Ledger(calls: 2000))
+    /// Checks that each call ended as it should, and returns the kinds of ending.
+    private func mix(calls: Int, seed: UInt64, width: Int) async throws -> Set<Ending> {
+        let (server, ledger) = (try FaultServer(calls: calls), Ledger(calls: calls))
         try await Caller(server.main.url, spoiled: server.spoiled.url, ledger: ledger)
-            .mix(0..<2000, seed: 1)
+            .mix(0..<calls, seed: seed, width: width)
         try await server.main.waitForDisconnection()
         try await server.spoiled.waitForDisconnection()
         #expect(ledger.violations(arrivals: server.arrivals) == [])
-        #expect(ledger.ended == 2000)
+        #expect(ledger.ended == calls)
+        return Set(ledger.tally.keys)
+    }
+
+    @Test func faultsAndCancellationsSpareOtherCalls() async throws {
+        let endings = try await mix(calls: 2000, seed: 1, width: Caller.width)
         #expect(
-            Set(ledger.tally.keys).isSuperset(of: [
+            endings.isSuperset(of: [
                 .value, .cancelled, .error(.connection), .error(.invalidResponse),
                 .error(.tooLarge), .timeout(.idle),
             ]))
@@ -23,13 +29,8 @@ import Testing
 
     /// With so few tasks, the callers' threads and the transport's take turns to send.
     @Test(arguments: [1, 2]) func faultsAndCancellationsSpareTheNextCall(width: Int) async throws {
-        let (server, ledger) = (try FaultServer(calls: 800), Ledger(calls: 800))
-        try await Caller(server.main.url, spoiled: server.spoiled.url, ledger: ledger)
-            .mix(0..<800, seed: UInt64(width), width: width)
-        try await server.main.waitForDisconnection()
-        #expect(ledger.violations(arrivals: server.arrivals) == [])
-        #expect(ledger.ended == 800)
-        #expect(Set(ledger.tally.keys).isSuperset(of: [.value, .cancelled, .error(.connection)]))
+        let endings = try await mix(calls: 800, seed: UInt64(width), width: width)
+        #expect(endings.isSuperset(of: [.value, .cancelled, .error(.connection)]))
     }
 
     /// In a process of its own, where it can count descriptors and threads, and with a long queue.
