@@ -100,3 +100,8 @@ package final class OriginGate: Sendable {
 enum LeftQueueKey: CallOptionKey {
     static let defaultValue: Locked<Bool>? = nil
 }
+
+/// A transport whose requests wait at a gate that the client can see.
+package protocol QueuingTransport: Transport {
+    var gate: OriginGate { get }
+}

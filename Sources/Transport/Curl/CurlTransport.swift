@@ -6,8 +6,8 @@ import Foundation
 ///
 /// The thread starts with the first request. When the transport is released and its last transfer
 /// has ended, the thread ends and closes the connections.
-public final class CurlTransport: Transport, InterruptibleTransport {
-    private let gate: OriginGate = OriginGate()
+public final class CurlTransport: Transport, InterruptibleTransport, QueuingTransport {
+    package let gate: OriginGate = OriginGate()
     private let thread: Locked<CurlThread?> = Locked(nil)
 
     /// Makes a transport with a connection pool of its own.

@@ -10,8 +10,8 @@ import FoundationNetworking
 /// A body that is neither in memory nor a plain file is written to a temporary file before it is
 /// sent. URLSession does not say when it has connected, so the connect and idle limits apply to the
 /// head of the reply as their sum.
-public final class URLSessionTransport: Transport, UploadReportingTransport {
-    private let gate: OriginGate = OriginGate()
+public final class URLSessionTransport: Transport, UploadReportingTransport, QueuingTransport {
+    package let gate: OriginGate = OriginGate()
     private let makeConfiguration: @Sendable () -> URLSessionConfiguration
     /// One for each route, since a session shares its connections among its tasks.
     private let sessions: Locked<[SessionRoute: (URLSession, SessionDelegate)]> = Locked([:])
