@@ -50,6 +50,13 @@ final class ChallengeScheme: AuthenticationScheme {
     }
 
     func send(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
+        var request = request
+        // A proof may cover the body, so that must be final by now.
+        if next.configuration.compressesRequests, next.configuration.builtIns.gzip != nil,
+            request.body.data != nil
+        {
+            try request.compressBody()
+        }
         var offer: Method?
         var answers: Int = 0
         while true {
@@ -127,5 +134,14 @@ final class ChallengeScheme: AuthenticationScheme {
             challenge.nonce = nonce
             methods[origin] = .digest(challenge, uses: 0)
         }
+    }
+}
+
+extension HTTPRequest {
+    mutating func compressBody() throws {
+        guard body.length != 0, !headers.contains("Content-Encoding") else { return }
+        body = try body.gzipped()
+        headers["Content-Length"] = nil
+        headers.add("Content-Encoding", "gzip")
     }
 }

@@ -8,7 +8,7 @@ public struct OAuthClient: Sendable {
     public var id: String
     /// The client's secret, unless it is a public client.
     public var secret: String?
-    /// The scopes to ask for.
+    /// The scopes to ask for. A refresh names none, and so keeps those that the user granted.
     public var scopes: [String]
     /// More fields for each token request, such as `audience`.
     public var parameters: [String: String] = [:]
@@ -27,7 +27,9 @@ public struct OAuthClient: Sendable {
         for grant: [String: String], using client: Client
     ) async throws -> BearerToken {
         var fields: [String: String] = parameters.merging(grant) { $1 }
-        if !scopes.isEmpty { fields["scope"] = scopes.joined(separator: " ") }
+        if !scopes.isEmpty, grant["grant_type"] != "refresh_token" {
+            fields["scope"] = scopes.joined(separator: " ")
+        }
         var endpoint: Endpoint<Data> = Endpoint(.post, url: tokenURL).unauthenticated()
         if let secret, !sendsSecretInBody {
             // Section 2.3.1 has both parts form-encoded first.
@@ -100,47 +102,5 @@ extension Authentication {
         bearer(store: store) { client, _ in
             try await oauth.token(for: ["grant_type": "client_credentials"], using: client)
         }
-    }
-}
-
-/// RFC 6749 section 5. Some servers send an error with a 200, or a lifetime as a string.
-private struct TokenReply: Decodable {
-    private enum Key: String, CodingKey {
-        case value = "access_token"
-        case type = "token_type"
-        case lifetime = "expires_in"
-        case refreshToken = "refresh_token"
-        case error
-        case detail = "error_description"
-    }
-
-    private var texts: [Key: String] = [:]
-    private let lifetime: Double?
-
-    init(from decoder: any Decoder) throws {
-        let members: KeyedDecodingContainer<Key> = try decoder.container(keyedBy: Key.self)
-        for key: Key in members.allKeys {
-            let text: String? = try? members.decode(String.self, forKey: key)
-            if text?.isEmpty == false { texts[key] = text }
-        }
-        lifetime =
-            (try? members.decode(Double.self, forKey: .lifetime))
-            ?? texts[.lifetime].flatMap { Double($0) }
-    }
-
-    static func token(in data: Data, askedAt: Date) throws -> BearerToken {
-        let reply: TokenReply? = try? JSONDecoder().decode(TokenReply.self, from: data)
-        if let code: String = reply?.texts[.error] {
-            throw OAuthError(code: code, detail: reply?.texts[.detail])
-        }
-        guard let reply, let value: String = reply.texts[.value] else {
-            throw ClientError(
-                .decoding, "the token server's reply is not JSON with an access_token")
-        }
-        if let type: String = reply.texts[.type], !type.equalsIgnoringCase("Bearer") {
-            throw ClientError(.unsupported, "the token's type is \(type.quoted), not Bearer")
-        }
-        let expiry: Date? = reply.lifetime.map { askedAt + Duration(clampingSeconds: $0).seconds }
-        return BearerToken(value, expiry: expiry, refreshToken: reply.texts[.refreshToken])
     }
 }

@@ -1,17 +1,5 @@
 import Foundation
 
-/// The refreshes that the current task is a part of. Their calls must not wait for anything that
-/// the calls they serve may hold.
-enum TokenRefresh {
-    @TaskLocal static var renewals:
-        [(owner: ObjectIdentifier, task: SharedTask<TokenState.Grant>)] = []
-
-    /// A task that was started inside a refresh inherits the value, and may long outlive it.
-    static var owners: [ObjectIdentifier] { renewals.filter { !$0.task.isFinished }.map(\.owner) }
-
-    static var isRunningInThisTask: Bool { !owners.isEmpty }
-}
-
 /// A bearer token that is renewed once for all calls: from its store, or else by a refresh.
 final class RefreshingBearer: AuthenticationScheme {
     typealias Refresh = @Sendable (Client, BearerToken?) async throws -> BearerToken
@@ -20,6 +8,7 @@ final class RefreshingBearer: AuthenticationScheme {
 
     private struct State {
         var tokens: TokenState = TokenState()
+        var loops: RefreshLoopGuard = RefreshLoopGuard()
         var renewal: Renewal?
         /// What the store last held. Anything else in it was put there by someone else.
         var stored: BearerToken?
@@ -27,12 +16,29 @@ final class RefreshingBearer: AuthenticationScheme {
         /// When to try again, after a save has failed.
         var nextSave: Duration?
         var isSignedOut: Bool = false
+
+        /// The wait for a renewal that is under way.
+        func pendingStep() throws(ClientError) -> Step? {
+            guard !isSignedOut else {
+                throw ClientError(.authentication, "these credentials have been signed out")
+            }
+            return renewal.map { .wait($0, isNew: false) }
+        }
+
+        mutating func beginRenewal() -> Step {
+            let new = Renewal()
+            renewal = new
+            return .wait(new, isNew: true)
+        }
     }
 
     private enum Step {
         case use(Grant)
         case wait(Renewal, isNew: Bool)
     }
+
+    /// How often one request is replayed while other calls keep replacing the token under it.
+    private static let replayLimit: Int = 12
 
     private let store: any TokenStore
     private let refresh: Refresh
@@ -46,19 +52,32 @@ final class RefreshingBearer: AuthenticationScheme {
     var isRefreshingInThisTask: Bool { TokenRefresh.owners.contains(ObjectIdentifier(self)) }
 
     func send(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
-        var request: HTTPRequest = request
-        let first: Grant = try await grant(refused: nil, next)
-        request.headers["Authorization"] = try first.token.field()
-        let response: HTTPResponse = try await next(request)
-        guard response.status == 401 else { return response }
-        guard request.body.isReplayable else {
-            state.withLock { $0.tokens.reject(first) }
-            return response
+        var request = request
+        let target = RefreshLoopGuard.Target(request)
+        var grant = try await firstGrant(isReplayable: request.body.isReplayable, next)
+        var replays = 0
+        while true {
+            request.headers["Authorization"] = try grant.token.field()
+            let response = try await next(request)
+            guard response.status == 401 else {
+                if response.cacheStatus ?? .miss == .miss { noteAccepted(grant, at: target) }
+                return response
+            }
+            let step: Step?
+            do {
+                step = try self.step(
+                    afterRefusalOf: grant, at: target, replays: replays,
+                    isReplayable: request.body.isReplayable, next.configuration.clock.now)
+            } catch {
+                response.body.close()
+                throw error
+            }
+            guard let step else { return response }
+            // An open reply holds a connection, which the refresh may need.
+            response.body.close()
+            grant = try await take(step, client: next.client)
+            replays += 1
         }
-        // An open reply holds a connection, which the refresh may need.
-        response.body.close()
-        request.headers["Authorization"] = try await grant(refused: first, next).token.field()
-        return try await next(request)
     }
 
     func signOut() async throws {
@@ -71,49 +90,79 @@ final class RefreshingBearer: AuthenticationScheme {
         try await Task { try await store.save(nil) }.value
     }
 
-    private func grant(refused: Grant?, _ next: Next) async throws -> Grant {
+    private func firstGrant(isReplayable: Bool, _ next: Next) async throws -> Grant {
         try Task.checkCancellation()
-        let clock: any ClientClock = next.configuration.clock
-        let (date, now): (Date, Duration) = (clock.date, clock.now)
-        if next.configuration.cachePolicy == .cacheOnly,
-            state.withLock({ !$0.isSignedOut && $0.tokens.anyGrant == nil })
-        {
-            guard let saved: BearerToken = try await store.load(), !saved.value.isEmpty else {
+        let clock = next.configuration.clock
+        let (date, now) = (clock.date, clock.now)
+        let isOffline = next.configuration.cachePolicy == .cacheOnly
+        if isOffline, state.withLock({ !$0.isSignedOut && $0.tokens.anyGrant == nil }) {
+            guard let saved = try await store.load(), !saved.value.isEmpty else {
                 throw ClientError(
                     .notCached, "there is no token yet, and the network may not be used")
             }
             return Grant(token: saved, round: -1)
         }
         let step: Step = try state.withLock { state in
-            guard !state.isSignedOut else {
-                throw ClientError(.authentication, "these credentials have been signed out")
-            }
-            if let renewal: Renewal = state.renewal { return .wait(renewal, isNew: false) }
-            if let time: Duration = state.nextSave, time <= now { save(&state, next.configuration) }
-            if next.configuration.cachePolicy == .cacheOnly, let any: Grant = state.tokens.anyGrant
-            {
-                return .use(any)
-            }
-            if let grant: Grant = try state.tokens.answer(refused: refused, now: date)?.get() {
-                return .use(grant)
-            }
-            let renewal: Renewal = Renewal()
-            state.renewal = renewal
-            return .wait(renewal, isNew: true)
+            if let step = try state.pendingStep() { return step }
+            if let time = state.nextSave, time <= now { save(&state, next.configuration) }
+            let grant = isOffline ? state.tokens.anyGrant : state.tokens.current(now: date)
+            return grant.map(Step.use) ?? state.beginRenewal()
         }
+        do {
+            return try await take(step, client: next.client)
+        } catch let error as ClientError {
+            let date = clock.date
+            let old = state.withLock {
+                $0.tokens.fallback(after: error, now: date, isReplayable: isReplayable)
+            }
+            guard let old else { throw error }
+            return old
+        }
+    }
+
+    private func noteAccepted(_ grant: Grant, at target: RefreshLoopGuard.Target) {
+        state.withLock { state in
+            state.tokens.confirm(grant)
+            state.loops.noteAccepted(at: target)
+        }
+    }
+
+    /// How a request that got a 401 comes by another token, or nil if the 401 is its answer.
+    private func step(
+        afterRefusalOf grant: Grant, at target: RefreshLoopGuard.Target, replays: Int,
+        isReplayable: Bool, _ now: Duration
+    ) throws -> Step? {
+        try state.withLock { state in
+            let mayRefresh = state.loops.allowsRefresh(for: target, now: now)
+            if replays > 0 || (!isReplayable && mayRefresh) {
+                state.loops.noteRefused(at: target, round: grant.round, now: now)
+            }
+            // Some servers revoke a token when they issue the next, so a replay can be outrun too.
+            if isReplayable, replays < Self.replayLimit {
+                if let step = try state.pendingStep() { return step }
+                if let outcome = state.tokens.outcome(since: grant) {
+                    return .use(try outcome.get())
+                }
+            }
+            if replays > 0 { return nil }
+            if mayRefresh { state.tokens.doubt(grant) }
+            guard isReplayable else { return nil }
+            guard mayRefresh else {
+                throw ClientError(
+                    .authentication,
+                    "the server answered 401, as it did to \(RefreshLoopGuard.limit) new tokens "
+                        + "within \(RefreshLoopGuard.window.readable), so refreshing may be a loop")
+            }
+            return state.beginRenewal()
+        }
+    }
+
+    private func take(_ step: Step, client: Client) async throws -> Grant {
         switch step {
         case .use(let grant): return grant
         case .wait(let renewal, let isNew):
-            if isNew { start(renewal, client: next.client) }
-            do {
-                return try await renewal.value()
-            } catch let error as ClientError where refused == nil {
-                let date: Date = clock.date
-                guard
-                    let old: Grant = state.withLock({ $0.tokens.fallback(after: error, now: date) })
-                else { throw error }
-                return old
-            }
+            if isNew { start(renewal, client: client) }
+            return try await renewal.value()
         }
     }
 
@@ -149,7 +198,7 @@ final class RefreshingBearer: AuthenticationScheme {
         } catch {
             guard state.withLock({ $0.tokens.token != nil }) else { throw error }
         }
-        let (date, now): (Date, Duration) = (clock.date, clock.now)
+        let date = clock.date
         let (last, isUsable): (BearerToken?, Bool) = try during(renewal) { state in
             // The expiry is not compared, because a store may round it.
             if let saved,
@@ -161,31 +210,42 @@ final class RefreshingBearer: AuthenticationScheme {
                     return (saved, true)
                 }
             }
-            guard state.tokens.admitRefresh(now: now) else {
-                throw ClientError(
-                    .authentication,
-                    "there were \(TokenState.refreshLimit) refreshes within "
-                        + "\(TokenState.refreshWindow.readable), so this may be a loop")
-            }
             return (state.tokens.token, false)
         }
         if isUsable, let last { return last }
 
-        let token: BearerToken = try await refresh(client, last)
-        _ = try token.field()
-        let issued: Date = clock.date
-        let saving: Task<Void, Never>? = try state.withLock { state in
+        do {
+            let token = try await refresh(client, last)
+            try token.checkUsable()
+            let issued = clock.date
+            try await keep(renewal, replacing: last, configuration) {
+                $0.adopt(token, now: issued, isJustIssued: true)
+            }
+            return token
+        } catch let unusable as UnusableToken {
+            if let refreshToken = unusable.refreshToken {
+                try await keep(renewal, replacing: last, configuration) {
+                    $0.rotate(to: refreshToken)
+                }
+            }
+            throw unusable.reason
+        }
+    }
+
+    /// Takes in what a refresh brought, and saves it.
+    private func keep(
+        _ renewal: Renewal, replacing last: BearerToken?, _ configuration: Client.Configuration,
+        _ change: (inout TokenState) -> Void
+    ) async throws {
+        let saving = try state.withLock { state in
             // Past the deadline the old token is spent all the same, so the new one is kept.
             guard state.renewal === renewal || (!state.isSignedOut && state.tokens.token == last)
-            else {
-                throw CancellationError()
-            }
-            state.tokens.adopt(token, now: issued, isJustIssued: true)
+            else { throw CancellationError() }
+            change(&state.tokens)
             save(&state, configuration)
             return state.saving
         }
         await saving?.value
-        return token
     }
 
     /// Changes the state, unless signing out or the deadline has ended this renewal.
@@ -233,9 +293,10 @@ final class RefreshingBearer: AuthenticationScheme {
     }
 }
 
-extension LogSettings {
-    /// Reports a fault that does not fail the call.
-    func warn(_ text: String) {
-        if level > .off { sink(Entry("[Errand] \(text)".escapingControls, isFailure: true)) }
+extension BearerToken {
+    fileprivate func checkUsable() throws(UnusableToken) {
+        do { _ = try field() } catch {
+            throw UnusableToken(refreshToken: refreshToken, reason: error)
+        }
     }
 }

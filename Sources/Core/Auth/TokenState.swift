@@ -9,40 +9,41 @@ struct TokenState {
         let round: Int
     }
 
-    static let refreshLimit: Int = 5
-    static let refreshWindow: Duration = .seconds(30)
     /// How long before its expiry a token is replaced, unless that is over half its life.
     private static let margin: TimeInterval = 30
 
     private(set) var token: BearerToken?
     private var expiry: Date = .distantPast
     private var renewal: Date = .distantPast
+    /// Whether a 401 came. That may be one endpoint's fault, so the token is not given up for it.
+    private var isDoubted: Bool = false
     private var round: Int = 0
     private var failure: ClientError?
-    private var refreshes: [Duration] = []
 
-    /// What a call gets without a renewal, or nil if it needs one.
-    ///
-    /// - Parameter refused: What the call sent, if it got a 401.
-    mutating func answer(refused: Grant?, now: Date) -> Result<Grant, ClientError>? {
-        if let refused { reject(refused) }
-        guard let token else { return nil }
-        let current: Grant = Grant(token: token, round: round)
-        guard let refused else { return now < renewal ? .success(current) : nil }
-        // A renewal that ended while the request was under way counts for it too.
-        if refused.round == round { return nil }
-        if let failure, token.value == refused.token.value { return .failure(failure) }
+    /// The token for a request's first try, or nil if it needs a renewal.
+    func current(now: Date) -> Grant? {
+        now < renewal && !isDoubted ? anyGrant : nil
+    }
+
+    /// What came of a renewal that ended while a refused request was under way, if one did.
+    func outcome(since refused: Grant) -> Result<Grant, ClientError>? {
+        guard refused.round != round, let current = anyGrant else { return nil }
+        if let failure, current.token.value == refused.token.value { return .failure(failure) }
         return .success(current)
     }
 
-    mutating func reject(_ grant: Grant) {
-        if grant.round == round { (expiry, renewal) = (.distantPast, .distantPast) }
+    mutating func doubt(_ grant: Grant) {
+        if grant.round == round { isDoubted = true }
+    }
+
+    mutating func confirm(_ grant: Grant) {
+        if isDoubted, grant.token.value == token?.value { isDoubted = false }
     }
 
     /// Takes a token, and returns whether it can be used as it is.
     @discardableResult
     mutating func adopt(_ new: BearerToken, now: Date, isJustIssued: Bool) -> Bool {
-        token = new
+        (token, isDoubted) = (new, false)
         expiry = new.value.isEmpty ? .distantPast : new.expiry ?? .distantFuture
         // With a wrong clock every token looks expired. Then only the server can tell.
         if isJustIssued, expiry <= now { expiry = .distantFuture }
@@ -50,12 +51,9 @@ struct TokenState {
         return now < renewal
     }
 
-    /// Counts a refresh, unless there have been so many that this must be a loop.
-    mutating func admitRefresh(now: Duration) -> Bool {
-        refreshes.removeAll { now - $0 >= Self.refreshWindow }
-        guard refreshes.count < Self.refreshLimit else { return false }
-        refreshes.append(now)
-        return true
+    /// Takes the refresh token that came with an access token which cannot be used.
+    mutating func rotate(to refreshToken: String) {
+        token = BearerToken(token?.value ?? "", expiry: token?.expiry, refreshToken: refreshToken)
     }
 
     mutating func endRenewal(_ result: Result<BearerToken, ClientError>) -> Result<
@@ -63,19 +61,15 @@ struct TokenState {
     > {
         round += 1
         failure = nil
-        if case .failure(let error) = result {
-            (failure, renewal) = (error, expiry)
-            // Attempts made while offline must not use up the limit for when the network is back.
-            if (error.cause as? ClientError).map({ $0.isOutage && !$0.mayHaveBeenSent }) == true {
-                _ = refreshes.popLast()
-            }
-        }
+        if case .failure(let error) = result { (failure, renewal) = (error, expiry) }
         return result.map { Grant(token: $0, round: round) }
     }
 
     /// The old token, if it may still work or the network is down, when the cache may answer.
-    func fallback(after error: ClientError, now: Date) -> Grant? {
-        guard let token, !token.value.isEmpty,
+    ///
+    /// - Parameter isReplayable: Without that, a 401 would hide why the refresh failed.
+    func fallback(after error: ClientError, now: Date, isReplayable: Bool) -> Grant? {
+        guard let token, !token.value.isEmpty, isReplayable || !isDoubted,
             now < expiry || (error.cause as? ClientError)?.isOutage == true
         else { return nil }
         return Grant(token: token, round: round - 1)

@@ -73,6 +73,18 @@ package enum PrivateFile {
         }
     }
 
+    /// Deletes the temporary files that writers of `file` left when they were killed.
+    static func removeLeftovers(of file: URL) throws(ClientError) {
+        let folder = file.deletingLastPathComponent().path
+        for name in (try? FileManager.default.contentsOfDirectory(atPath: folder)) ?? [] {
+            guard let rest = name.removingPrefix(file.lastPathComponent + "."),
+                rest.utf8.prefix(while: \.isHexDigit).count == 12,
+                rest.utf8.dropFirst(12).elementsEqual(".tmp".utf8)
+            else { continue }
+            try remove(folder + "/" + name)
+        }
+    }
+
     private static func times(_ date: Date) -> [timespec] {
         let seconds: Double = date.timeIntervalSince1970
         let time: timespec = timespec(

@@ -29,8 +29,9 @@ struct VersionedFile<Content: Codable>: Sendable {
         return envelope.content
     }
 
-    /// Nil deletes the file.
+    /// Nil deletes the file, and any copy that a killed writer left.
     func write(_ content: Content?) throws(ClientError) {
+        if content == nil, url.isFileURL { try PrivateFile.removeLeftovers(of: url) }
         _ = try ownBytes()
         guard let content else { return try PrivateFile.remove(url.path) }
         let encoder: JSONEncoder = JSONEncoder()

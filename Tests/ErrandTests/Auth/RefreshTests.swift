@@ -150,7 +150,7 @@ import Testing
         for _ in 0..<5 { #expect(try await stage.failure().status == 401) }
         #expect(try await stage.failure().message.contains("loop") && refreshes.all.count == 5)
         stage.clock.advance(by: .seconds(30))
-        #expect(try await stage.failure().status == 401 && refreshes.all.count == 7)
+        #expect(try await stage.failure().status == 401 && refreshes.all.count == 6)
     }
 
     @Test func aRefreshHasItsOwnDeadline() async throws {
@@ -282,7 +282,7 @@ import Testing
         #expect(
             store.load() == BearerToken("new", expiry: stage.clock.date + 3600, refreshToken: "r2"))
         let request = stage.requests[0]
-        #expect(request.body.data?.text == "grant_type=refresh_token&refresh_token=r%2B1&scope=a+b")
+        #expect(request.body.data?.text == "grant_type=refresh_token&refresh_token=r%2B1")
         #expect(
             request.headers["Authorization"] == "Basic "
                 + Data("my+app:s%3A1").base64EncodedString())

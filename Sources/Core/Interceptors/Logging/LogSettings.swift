@@ -77,3 +77,10 @@ public struct LogSettings: Sendable {
         #endif
     }
 }
+
+extension LogSettings {
+    /// Reports a fault that does not fail the call.
+    func warn(_ text: String) {
+        if level > .off { sink(Entry("[Errand] \(text)".escapingControls, isFailure: true)) }
+    }
+}

@@ -1,0 +1,55 @@
+/// Notices when new tokens do not help, and stops refreshing for the requests that show it.
+///
+/// Only a refresh whose token was refused again counts. A failed refresh does not, and nor does one
+/// that an expiry caused.
+struct RefreshLoopGuard {
+    /// Stands for a method and a URL without its query.
+    struct Target: Hashable {
+        private let hash: Int
+
+        init(_ request: HTTPRequest) {
+            var hasher = Hasher()
+            hasher.combine(request.method)
+            hasher.combine(request.url.absoluteString.cut(at: "?").before)
+            hash = hasher.finalize()
+        }
+    }
+
+    private struct Refusal {
+        let round: Int
+        let time: Duration
+        var targets: Set<Target>
+    }
+
+    static let limit: Int = 5
+    static let window: Duration = .seconds(30)
+    private static let targetLimit: Int = 1024
+
+    private var refusals: [Refusal] = []
+    private var accepting: Set<Target> = []
+
+    mutating func noteAccepted(at target: Target) {
+        if accepting.count >= Self.targetLimit, !accepting.contains(target) { accepting = [] }
+        accepting.insert(target)
+    }
+
+    /// Records that a new token got a 401. Each token counts once, however many calls sent it.
+    mutating func noteRefused(at target: Target, round: Int, now: Duration) {
+        accepting.remove(target)
+        refusals.removeAll { now - $0.time >= Self.window }
+        guard let index = refusals.firstIndex(where: { $0.round == round }) else {
+            return refusals.append(Refusal(round: round, time: now, targets: [target]))
+        }
+        if refusals[index].targets.count < Self.targetLimit {
+            refusals[index].targets.insert(target)
+        }
+    }
+
+    /// Whether a 401 from `target` is a reason to refresh. It always is if that target took the
+    /// token before, so that others' 401s cannot keep an expired token from being replaced.
+    func allowsRefresh(for target: Target, now: Duration) -> Bool {
+        let recent = refusals.filter { now - $0.time < Self.window }
+        if recent.count < Self.limit || accepting.contains(target) { return true }
+        return recent.count < 2 * Self.limit && !recent.contains { $0.targets.contains(target) }
+    }
+}
