@@ -21,7 +21,7 @@ public struct AuthenticationInterceptor: Interceptor, InterruptibleInterceptor {
 }
 
 /// Tells the cache whose request it sees.
-enum AppliedAuthenticationKey: CallOptionKey {
+enum AppliedAuthenticationKey: PrivateCallOptionKey {
     static let defaultValue: Authentication? = nil
 }
 

@@ -6,6 +6,8 @@ struct CacheAddress: Sendable {
     let resource: String
     private let request: HTTPRequest
     private let secrets: SecretNames
+    /// The cookies that responses depend on, if the jar names those.
+    private let identifyingCookies: String?
     /// What tells this caller from any other.
     private let owner: [String]
 
@@ -23,12 +25,17 @@ struct CacheAddress: Sendable {
             user ?? "", route.tls.identity?.fingerprint ?? "", route.unixSocket?.path ?? "",
             request.url.requestTarget,
         ]
+        let cookieOwner = request.options[CookieOwner.self]
+        identifyingCookies = cookieOwner?.isSelection == true ? cookieOwner?.cookies : nil
+        if account == nil, let cookieOwner {
+            owner += ["jar", cookieOwner.account ?? "", cookieOwner.cookies]
+        }
         for field: HTTPHeaders.Field in request.headers {
             let name: String = field.name.lowercased()
             let counts: Bool =
                 switch name {
                 case credentialHeader: user == nil
-                case "cookie": account == nil
+                case "cookie": account == nil && cookieOwner == nil
                 case "authorization": true
                 default: secrets.isBoundToOrigin(name)
                 }
@@ -53,7 +60,8 @@ struct CacheAddress: Sendable {
 
     func key(under locator: CacheLocator) -> String {
         let variant: [String] = locator.vary.flatMap { (name: String) in
-            [name, request.headers[name].map { "=" + $0.trimmed } ?? ""]
+            let value = (name == "cookie" ? identifyingCookies : nil) ?? request.headers[name]
+            return [name, value.map { "=" + $0.trimmed } ?? ""]
         }
         return Hashes.fingerprint([resource, locator.salt, String(owner.count)] + owner + variant)
     }
@@ -81,11 +89,8 @@ struct CacheAddress: Sendable {
         values += values.flatMap {
             [PercentEncoding.component.encode($0), $0.replacingOccurrences(of: "/", with: "\\/")]
         }
-        // A shorter value turns up by chance.
-        return Set(values).contains { (value: String) in
-            value.utf8.count >= 8
-                && (entry.body.range(of: Data(value.utf8)) != nil
-                    || entry.headers.contains { $0.value.contains(value) })
-        }
+        let search = TextSearch(for: values)
+        return search.finds(in: entry.body)
+            || search.finds(in: Data(entry.headers.map(\.value).joined(separator: "\n").utf8))
     }
 }

@@ -17,7 +17,7 @@ public struct CacheInterceptor: Interceptor {
         }
         guard let cache: HTTPCache = next.configuration.cache else {
             try requireNetwork()
-            return try await next(request)
+            return try await next(policy.announced(in: request))
         }
         guard request.isPlainGet, policy != .bypass, !asked.has("no-store"), !isRefresh,
             !request.streamsResponse || policy == .cacheOnly || policy == .preferCache
@@ -55,7 +55,7 @@ public struct CacheInterceptor: Interceptor {
     ) async throws -> HTTPResponse {
         var response: HTTPResponse
         do {
-            response = try await next(request)
+            response = try await next(next.configuration.cachePolicy.announced(in: request))
         } catch {
             // The server may have made the change, and only its reply was lost.
             if !request.method.isSafe, (error as? ClientError)?.mayHaveBeenSent != false {
@@ -66,7 +66,7 @@ public struct CacheInterceptor: Interceptor {
         response.cacheStatus = .miss
         guard !request.method.isSafe, response.status.code < 400 else { return response }
         let named: [URL] = ["Location", "Content-Location"]
-            .compactMap { response.headers.values(for: $0).first.flatMap(request.url.resolving) }
+            .compactMap { response.headers.references(in: $0).first.flatMap(request.url.resolving) }
         for url: URL in [request.url] + named where Origin(url) == request.origin {
             await cache.invalidate(CacheAddress.resource(url, for: request))
         }
@@ -79,13 +79,13 @@ private struct CacheFetch: Sendable {
     let request: HTTPRequest
     let address: CacheAddress
     let cache: HTTPCache
-    let next: Next
+    var next: Next
 
     func run(validating stored: CacheEntry?, ticket: HTTPCache.Ticket) async throws -> HTTPResponse
     {
         let configuration: Client.Configuration = next.configuration
         let conditions: HTTPHeaders = stored?.conditions ?? [:]
-        var conditional: HTTPRequest = request
+        var conditional = configuration.cachePolicy.announced(in: request)
         conditional.headers.merge(conditions)
         let requested: Date = configuration.clock.date
         var response: HTTPResponse = try await next(conditional)
@@ -131,10 +131,12 @@ private struct CacheFetch: Sendable {
 
     func startInBackground(_ stored: CacheEntry, key: String) {
         let era: Int? = next.configuration.cookies?.era
-        cache.revalidateInBackground(key, next.configuration) {
+        var fetch = self
+        fetch.next = next.detaching(DetachedWork(isSilent: true))
+        cache.revalidateInBackground(key, next.configuration) { [fetch] in
             let ticket: HTTPCache.Ticket = cache.takeTicket(for: address)
             defer { cache.handIn(ticket) }
-            let response: HTTPResponse = try await run(validating: stored, ticket: ticket)
+            let response: HTTPResponse = try await fetch.run(validating: stored, ticket: ticket)
             response.body.close()
             guard let era else { return }
             await next.configuration.cookies?.receive(

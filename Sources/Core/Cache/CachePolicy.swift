@@ -14,6 +14,16 @@ public struct CachePolicy: Hashable, Sendable, CustomStringConvertible {
     public static let cacheOnly: CachePolicy = CachePolicy(description: "cacheOnly")
     /// Neither read nor store. An unsafe method still invalidates.
     public static let bypass: CachePolicy = CachePolicy(description: "bypass")
+
+    /// The request with the `Cache-Control` that asks the same of the caches on the way.
+    func announced(in request: HTTPRequest) -> HTTPRequest {
+        guard self == .revalidate || self == .reload, request.method.isSafe,
+            !request.headers.contains("Cache-Control")
+        else { return request }
+        var request = request
+        request.headers.add("Cache-Control", self == .reload ? "no-cache" : "max-age=0")
+        return request
+    }
 }
 
 /// What the cache did for a reply.

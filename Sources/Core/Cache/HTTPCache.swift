@@ -19,6 +19,7 @@ public final class HTTPCache: Sendable {
     private struct State {
         var tickets: [String: Holders] = [:]
         var issued: UInt64 = 0
+        var invalidations: UInt64 = 0
         var revalidations: [String: SharedTask<Void>] = [:]
     }
 
@@ -51,7 +52,7 @@ public final class HTTPCache: Sendable {
     /// Forgets every reply, of every account. Requests that are under way will store nothing.
     public func removeAll() async {
         let running: [SharedTask<Void>] = state.withLock { state in
-            defer { state = State(issued: state.issued) }
+            defer { state = State(issued: state.issued, invalidations: state.invalidations + 1) }
             return Array(state.revalidations.values)
         }
         for task: SharedTask<Void> in running { task.finish(.failure(CancellationError())) }
@@ -91,7 +92,10 @@ public final class HTTPCache: Sendable {
     /// The locator is replaced and not removed, so that this holds in memory if the disk is
     /// read-only.
     func invalidate(_ resource: String) async {
-        state.withLock { $0.tickets[resource] = nil }
+        state.withLock { state in
+            state.tickets[resource] = nil
+            state.invalidations += 1
+        }
         guard await locator(of: resource) != nil else { return }
         await store.store(CacheLocator().encoded(for: resource), for: resource)
     }
@@ -101,6 +105,9 @@ public final class HTTPCache: Sendable {
     }
 
     // MARK: Requests under way
+
+    /// How often a URL has been invalidated, or the cache emptied.
+    var invalidations: UInt64 { state.withLock { $0.invalidations } }
 
     func takeTicket(for address: CacheAddress) -> Ticket {
         state.withLock { state in
@@ -142,7 +149,7 @@ public final class HTTPCache: Sendable {
         guard isFirst else { return }
         let callOff: @Sendable () -> Void = configuration.clock.schedule(
             after: configuration.timeouts.call ?? .seconds(120)
-        ) { task.finish(.failure(CancellationError())) }
+        ) { _ = task.finish(.failure(CancellationError())) }
         task.start { [state] in
             defer {
                 callOff()

@@ -2,62 +2,138 @@ import Foundation
 
 /// A client's requests that others may still join.
 struct SharedRequests: Sendable {
-    /// All that can make a difference to the reply.
+    /// All that can make a difference to the response.
     struct Key: Hashable {
         let origin: Origin?
-        let url: String
-        let headers: HTTPHeaders
-        var settings: TransportSettings
-        let statuses: Set<Int>
-        let identity: String?
+        private let url: String
+        private let headers: HTTPHeaders
+        private var settings: TransportSettings
+        private let statuses: Set<Int>
+        private let identity: String?
+        private let guards: [ObjectIdentifier?]
+        /// A read that starts after an invalidation must not bring the old response back.
+        private let invalidations: UInt64?
+        private let extras: Extras?
 
         init(_ request: HTTPRequest, next: Next) {
+            let configuration = next.configuration
             (origin, url, headers) = (request.origin, request.url.absoluteString, request.headers)
             settings = next.transportSettings(for: request)
             // Each caller keeps its own deadline.
             (settings.timeouts.call, settings.timeouts.transfer) = (nil, nil)
-            statuses = next.configuration.validation.statuses
+            statuses = configuration.validation.statuses
             identity = settings.tls.identity?.fingerprint
+            let objects: [AnyObject?] = [
+                configuration.cache, configuration.rateLimiter, configuration.circuitBreaker,
+            ]
+            guards = objects.map { $0.map(ObjectIdentifier.init) }
+            invalidations = configuration.cache?.invalidations
+            extras = Extras(request, next: next)
         }
     }
 
+    /// What users' code further down can see besides the request's bytes. It is nil if there is none.
+    private struct Extras: Hashable {
+        let options: CallOptions
+        let endpoint: String?
+        /// Interceptors cannot be compared, so theirs must be the very same settings.
+        let plan: CallPlan?
+
+        init?(_ request: HTTPRequest, next: Next) {
+            let isStock = next.call.plan.chain[next.position...].allSatisfy {
+                $0 is GzipInterceptor || $0 is RateLimitInterceptor
+                    || $0 is CircuitBreakerInterceptor
+            }
+            if isStock, next.call.plan.transport is any QueuingTransport { return nil }
+            (options, endpoint) = (request.options, request.endpoint?.name)
+            plan = isStock ? nil : next.call.plan
+        }
+
+        static func == (left: Extras, right: Extras) -> Bool {
+            left.endpoint == right.endpoint && left.plan === right.plan
+                && left.options.isInterchangeable(with: right.options)
+        }
+
+        func hash(into hasher: inout Hasher) { hasher.combine(endpoint) }
+    }
+
+    /// One request to the server.
     final class Trip: Sendable {
+        let key: Key
         let task: SharedTask<HTTPResponse> = SharedTask()
-        /// Changed only under the table's lock.
-        fileprivate let callers: Locked<Int> = Locked(0)
+        let work: DetachedWork = DetachedWork(isSilent: false)
+        /// How far the backoff of every caller strays, so that they all come back together.
+        let jitter: Double = .random(in: -1...1)
+        private let isRetryPaid: Locked<Bool> = Locked(false)
+        /// The trip that retried this one. Changed only under the table's lock.
+        fileprivate let successor: Locked<Trip?> = Locked(nil)
+        fileprivate let outcome: Locked<Result<HTTPResponse, any Error>?> = Locked(nil)
+
+        fileprivate init(_ key: Key) {
+            self.key = key
+        }
+
+        /// Runs `pay` unless another caller has paid already.
+        func payForRetry(_ pay: () -> Bool) -> Bool {
+            isRetryPaid.withLock { isPaid in
+                isPaid = isPaid || pay()
+                return isPaid
+            }
+        }
+    }
+
+    /// How a caller gets its response.
+    enum Seat {
+        case first(Trip)
+        case beside(Trip)
+        /// Its retry was made by the other callers, and has ended.
+        case late(Trip, Result<HTTPResponse, any Error>)
+        /// The trip will start too late for its deadline.
+        case alone
     }
 
     private let trips: Locked<[Key: Trip]> = Locked([:])
 
     /// How many calls wait on trips that can be joined.
-    var callerCount: Int {
-        trips.withLock { $0.values.reduce(0) { $0 + $1.callers.withLock { $0 } } }
-    }
+    var callerCount: Int { trips.withLock { $0.values.reduce(0) { $0 + $1.work.callerCount } } }
 
-    func join(_ key: Key) -> (Trip, isNew: Bool) {
-        trips.withLock { trips in
-            let known: Trip? = trips[key]
-            let trip: Trip = known ?? Trip()
+    /// - Parameter previous: The trip that the caller is retrying.
+    func join(_ key: Key, caller: CallID, deadline: Duration?, after previous: Trip?) -> Seat {
+        let retried = previous?.key == key ? previous : nil
+        return trips.withLock { trips in
+            if let successor = retried?.successor.withLock({ $0 }),
+                let result = successor.outcome.withLock({ $0 })
+            {
+                return .late(successor, result)
+            }
+            let known = trips[key]
+            if let start = known?.work.expectedStart, let deadline, deadline <= start {
+                return .alone
+            }
+            let trip = known ?? Trip(key)
             trips[key] = trip
-            trip.callers.withLock { $0 += 1 }
-            return (trip, known == nil)
+            trip.work.add(caller, deadline: deadline)
+            _ = retried?.successor.exchange(trip)
+            return known == nil ? .first(trip) : .beside(trip)
         }
     }
 
-    func leave(_ trip: Trip, _ key: Key) {
-        let isLast: Bool = trips.withLock { trips in
-            let isLast: Bool = trip.callers.withLock { count in
-                count -= 1
-                return count == 0
-            }
-            if isLast, trips[key] === trip { trips[key] = nil }
+    /// The last caller ends the trip, and waits until the circuit breaker has seen why.
+    func leave(_ trip: Trip, caller: CallID) async {
+        let isLast = trips.withLock { trips in
+            let isLast = trip.work.remove(caller)
+            if isLast, trips[trip.key] === trip { trips[trip.key] = nil }
             return isLast
         }
-        if isLast { trip.task.finish(.failure(CancellationError())) }
+        if isLast { await trip.task.finish(.failure(CancellationError()))?.value }
     }
 
-    func close(_ trip: Trip, _ key: Key) {
-        trips.withLock { if $0[key] === trip { $0[key] = nil } }
+    /// Takes no more callers, and keeps the result for any whose retry this trip was.
+    func close(_ trip: Trip, with result: Result<HTTPResponse, any Error>) {
+        trips.withLock { trips in
+            if trips[trip.key] === trip { trips[trip.key] = nil }
+            if !Task.isCancelled { _ = trip.outcome.exchange(result) }
+        }
     }
 
     /// A read that starts after a write must not get a reply from before it.

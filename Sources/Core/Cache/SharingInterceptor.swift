@@ -26,18 +26,51 @@ public struct SharingInterceptor: Interceptor, InterruptibleInterceptor {
     @inline(never)
     private func share(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
         try Task.checkCancellation()
-        let shared: SharedRequests = next.client.sharedRequests
-        let key: SharedRequests.Key = SharedRequests.Key(request, next: next)
-        let (trip, isNew): (SharedRequests.Trip, Bool) = shared.join(key)
-        defer { shared.leave(trip, key) }
-        if isNew {
-            trip.task.start {
-                defer { shared.close(trip, key) }
-                var response: HTTPResponse = try await next.withoutDeadline(request)
-                try await response.settle(for: request, by: next.call.plan)
-                return response
-            }
+        let (shared, call) = (next.client.sharedRequests, next.call)
+        let seat = shared.join(
+            SharedRequests.Key(request, next: next), caller: call.id, deadline: next.deadline,
+            after: call.progress.withLock { $0.retriedTrip.take() })
+        switch seat {
+        case .alone:
+            return try await next(request)
+        case .late(let trip, let result):
+            call.progress.withLock { $0.sharedTrip = trip }
+            return try result.get()
+        case .first(let trip):
+            trip.task.start { try await run(trip, request, next: next.detaching(trip.work)) }
+            return try await wait(for: trip, request, next: next)
+        case .beside(let trip):
+            return try await wait(for: trip, request, next: next)
         }
-        return try await trip.task.value()
+    }
+
+    private func run(_ trip: SharedRequests.Trip, _ request: HTTPRequest, next: Next) async throws
+        -> HTTPResponse
+    {
+        do {
+            var response = try await next(request)
+            try await response.settle(for: request, by: next.call.plan)
+            next.client.sharedRequests.close(trip, with: .success(response))
+            return response
+        } catch {
+            next.client.sharedRequests.close(trip, with: .failure(error))
+            throw error
+        }
+    }
+
+    private func wait(for trip: SharedRequests.Trip, _ request: HTTPRequest, next: Next)
+        async throws -> HTTPResponse
+    {
+        next.call.progress.withLock { $0.sharedTrip = trip }
+        do {
+            let response = try await trip.task.value()
+            await next.client.sharedRequests.leave(trip, caller: next.call.id)
+            return response
+        } catch {
+            await next.client.sharedRequests.leave(trip, caller: next.call.id)
+            // The limiter may have judged by the deadlines of the callers that came before this one.
+            guard (error as? ClientError)?.kind == .rateLimited else { throw error }
+            return try await next(request)
+        }
     }
 }

@@ -4,7 +4,7 @@ import Foundation
 /// last attempt has failed (RFC 5861 section 4).
 struct StaleIfErrorInterceptor: Interceptor {
     /// Where ``CacheInterceptor`` leaves the entry that it went to revalidate.
-    enum StandIn: CallOptionKey {
+    enum StandIn: PrivateCallOptionKey {
         static let defaultValue: Locked<CacheEntry?>? = nil
     }
 

@@ -14,7 +14,7 @@ extension Call {
         }
         cause = ClientError.wrapping(cause, as: .interceptor, "an interceptor failed")
         guard var error: ClientError = cause as? ClientError else { return cause }
-        if error.call == ObjectIdentifier(self) { return error }
+        if error.call == id { return error }
         if error.call != nil {
             // Another call failed inside an interceptor. Its status is not this call's.
             error = ClientError(.interceptor, error.description, cause: error)
@@ -23,7 +23,7 @@ extension Call {
         let state: Progress = progress.withLock { $0 }
         let configuration: Client.Configuration = plan.configuration
         if let response, error.status == nil { error.attach(response) }
-        error.call = ObjectIdentifier(self)
+        error.call = id
         error.endpoint = blueprint.label.redacted
         error.request = state.request.map(configuration.secrets.redact)
         error.attempts = state.attempts

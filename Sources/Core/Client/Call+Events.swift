@@ -11,16 +11,22 @@ extension Call {
     /// The event is not even made unless someone listens.
     func emit(_ kind: CallEvent.Kind, _ fill: (inout CallEvent, SecretNames) -> Void = { _, _ in })
     {
-        guard isObserved else { return }
+        guard let hasEnded else { return }
         var event: CallEvent = CallEvent(kind: kind, id: id, endpoint: blueprint.label.redacted)
         event.timings = timings
         fill(&event, plan.configuration.secrets)
-        for handler in plan.configuration.hooks.onCallEvent { handler(event) }
-        client.calls.publish(event)
+        // The handlers run under the lock, which only this call's events take. A shared request or
+        // an interceptor's own task could otherwise report after the final event.
+        hasEnded.withLock { hasEnded in
+            if hasEnded { return }
+            hasEnded = event.isFinal
+            for handler in plan.configuration.hooks.onCallEvent { handler(event) }
+            client.calls.publish(event)
+        }
     }
 
     func runResultHandlers<Output>(_ result: Result<Output, any Error>) async {
-        for handler in plan.configuration.hooks.onResult {
+        for handler in plan.configuration.hooks.onResult where !isSilent {
             await handler(
                 CallOutcome(id: id, endpoint: blueprint.label.redacted, result: result.map { $0 }))
         }
@@ -29,7 +35,7 @@ extension Call {
     /// Takes the call off the client's books. Every call does this exactly once.
     func end<Output>(with result: Result<Output, any Error>) {
         callOffDeadline()
-        client.calls.end(id, with: result)
+        client.calls.end(id, with: isSilent ? nil : result)
         switch result {
         case .success: emit(.succeeded)
         case .failure(is CancellationError): emit(.cancelled)

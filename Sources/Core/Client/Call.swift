@@ -6,13 +6,17 @@ package final class Call: Sendable {
         var request: HTTPRequest?
         var openBody: BodyReader?
         var tries: Int = 0
-        var redirects: Int = 0
+        var trail: Trail = Trail()
+        /// The shared request that answered the latest attempt.
+        var sharedTrip: SharedRequests.Trip?
+        /// The same, once the call has decided to retry it.
+        var retriedTrip: SharedRequests.Trip?
         /// The requests that may have reached a server.
         var sends: Int = 0
         var timings: Timings = Timings()
         var deadline: (time: Duration, callOff: @Sendable () -> Void)?
 
-        var attempts: Int { max(tries - redirects, min(tries, 1)) }
+        var attempts: Int { max(tries - trail.followed, min(tries, 1)) }
     }
 
     package let client: Client
@@ -22,18 +26,22 @@ package final class Call: Sendable {
     let interrupter: Interrupter = Interrupter()
     let id: CallID = CallID()
     let start: Duration
-    let isObserved: Bool
+    /// Whether the final event has gone out. It is nil if nobody listens.
+    let hasEnded: Locked<Bool>?
+    /// Whether no hook, listener or observer hears of the call.
+    let isSilent: Bool
 
     /// Puts the call on the client's books, until `end`.
-    init(client: Client, blueprint: Blueprint) {
+    init(client: Client, blueprint: Blueprint, isSilent: Bool = false) {
+        self.isSilent = isSilent
         self.client = client
         self.blueprint = blueprint
         // Before the snapshot, so that signing out either cancels this call or precedes its plan.
         let hasListeners: Bool = client.calls.begin(id, interrupter)
         plan = client.plan.adjusted(for: blueprint)
         start = plan.configuration.clock.now
-        isObserved =
-            hasListeners || !plan.configuration.hooks.onCallEvent.isEmpty
+        let isObserved = hasListeners || !plan.configuration.hooks.onCallEvent.isEmpty
+        hasEnded = isObserved && !isSilent ? Locked(false) : nil
         emit(.started)
     }
 
@@ -116,7 +124,10 @@ package final class Call: Sendable {
         try Task.checkCancellation()
         var request: HTTPRequest = try RequestBuilder(blueprint: blueprint, plan: plan).build()
         request.streamsResponse = streamsResponse
-        progress.withLock { $0.request = request }
+        progress.withLock { progress in
+            progress.request = request
+            progress.trail.restart()
+        }
         for type: Any.Type in types {
             try plan.serializers.candidates(for: type, format: blueprint.responseFormat)
         }

@@ -44,9 +44,10 @@ extension Client {
 
     /// Keeps a streamed call in flight for as long as `work` runs.
     package nonisolated(nonsending) func withCall<Result>(
-        _ blueprint: Blueprint, _ work: nonisolated(nonsending) (Call) async throws -> Result
+        _ blueprint: Blueprint, isSilent: Bool = false,
+        _ work: nonisolated(nonsending) (Call) async throws -> Result
     ) async throws -> Result {
-        let call: Call = Call(client: self, blueprint: blueprint)
+        let call: Call = Call(client: self, blueprint: blueprint, isSilent: isSilent)
         do {
             let result: Result = try await work(call)
             await call.endStream(with: .success(()))

@@ -6,7 +6,10 @@ extension Next {
         if request.body.length == 0, request.body.data == nil {
             _ = try await interruptibly { _ in try await request.body.collect(upTo: 0) }
         }
-        let (request, origin): (HTTPRequest, Origin) = try willSend(request)
+        var admitted = request
+        let place = try await admission?.admit(&admitted, self)
+        defer { admission?.didTransmit(place, self) }
+        let (request, origin): (HTTPRequest, Origin) = try willSend(admitted)
         do {
             let settings: TransportSettings = transportSettings(for: request)
             let response: HTTPResponse =
@@ -28,6 +31,10 @@ extension Next {
         try Task.checkCancellation()
         try interrupter?.check()
         let origin: Origin = try request.checkedOrigin()
+        if detached?.isSilent == true { return (request, origin) }
+        if configuration.logging.level > .off {
+            call.progress.withLock { $0.trail.latest?.sent = request }
+        }
         var request: HTTPRequest = request
         if request.body.length != 0,
             let handler: TransferProgress.Handler = request.options[UploadProgressKey.self],
@@ -41,6 +48,7 @@ extension Next {
 
     @inline(never)
     private func didReceive(_ response: HTTPResponse) {
+        if detached?.isSilent == true { return }
         call.progress.withLock { progress in
             progress.sends += 1
             progress.timings = response.timings
@@ -53,7 +61,7 @@ extension Next {
 
     @inline(never)
     private func didFail(_ error: any Error) -> any Error {
-        if (error as? ClientError)?.mayHaveBeenSent ?? true {
+        if (error as? ClientError)?.mayHaveBeenSent ?? true, detached?.isSilent != true {
             call.progress.withLock { $0.sends += 1 }
         }
         if error is ClientError || error is CancellationError { return error }

@@ -18,17 +18,23 @@ public struct Cookie: Hashable, Codable, Sendable {
     public private(set) var isSecure: Bool = false
     /// Whether the server marked it `HttpOnly`.
     public private(set) var isHTTPOnly: Bool = false
+    /// True if the server's bytes were not UTF-8, so that each character here stands for one byte.
+    private var isLatin1: Bool?
 
     private static let maxBytes: Int = 4096
     private static let attributeByteLimit: Int = 1024
     private static let longestLife: TimeInterval = 400 * 86400
 
     /// Reads a `Set-Cookie` line, or fails if the cookie must be ignored (sections 5.2 and 5.3).
-    init?(_ line: String, from site: CookieSite, suffixes: PublicSuffixList?, now: Date) {
+    init?(
+        _ line: String, isLatin1: Bool = false, from site: CookieSite, suffixes: PublicSuffixList?,
+        now: Date
+    ) {
         let parts: [String] = line.pieces(separatedBy: ";")
         guard case (let name, let value?) = parts[0].cut(at: "=") else { return nil }
         (self.name, self.value) = (name.trimmed, value.trimmed)
         (domain, path) = (site.host, site.defaultPath)
+        if isLatin1 { self.isLatin1 = true }
         guard isWellFormed else { return nil }
 
         var lifetime: TimeInterval?
@@ -64,11 +70,14 @@ public struct Cookie: Hashable, Codable, Sendable {
         else { return nil }
     }
 
+    /// The bytes of `name=value`, as the server sent them.
+    var pair: [UInt8] { "\(name)=\(value)".wireBytes(isLatin1: isLatin1 == true) }
+
     /// Whether the name and value can go in a `Cookie` header as one pair.
     var isWellFormed: Bool {
         !name.isEmpty && name.cut(at: "=").before.trimmed == name
             && name.utf8.count + value.utf8.count <= Self.maxBytes
-            && !(name + value).utf8.contains {
+            && !pair.contains {
                 ($0 < 0x20 && $0 != 0x09) || $0 == 0x7F || $0 == UInt8(ascii: ";")
             }
     }
@@ -121,7 +130,8 @@ struct CookieSite {
 
     init?(_ url: URL) {
         guard let origin: Origin = Origin(url) else { return nil }
-        (host, isSecure) = (origin.bareHost, origin.isSecure)
+        // What never leaves the machine is as safe as TLS, as in curl and in browsers.
+        (host, isSecure) = (origin.bareHost, origin.isSecure || origin.isLoopback)
         path = url.requestTarget.cut(at: "?").before
         isAddress = host.addressBytes != nil
         domains = isAddress ? [host] : host.domainsUpward

@@ -6,6 +6,8 @@ public final class CookieJar: Sendable {
         var table: CookieTable = CookieTable()
         /// Counts the times that the jar was emptied, so that a late reply cannot fill it again.
         var era: Int = 0
+        var account: String?
+        var identifyingCookies: Set<String>?
         var isUnsaved: Bool = false
         var fileError: ClientError?
     }
@@ -42,20 +44,34 @@ public final class CookieJar: Sendable {
     /// Why the file could not be read or last written. The jar goes on in memory.
     public var fileError: ClientError? { state.withLock { $0.fileError } }
 
+    /// Whose cookies these are. The cache keeps entries under this id, so that they outlive a change
+    /// of cookies. It must differ between users. It is not saved, and ``removeAll()`` clears it.
+    public var account: String? {
+        get { state.withLock { $0.account } }
+        set { state.withLock { $0.account = newValue } }
+    }
+
+    /// The names of the only cookies that responses depend on, such as the session's. The cache
+    /// ignores the others. With nil, every cookie counts.
+    public var identifyingCookies: Set<String>? {
+        get { state.withLock { $0.identifyingCookies } }
+        set { state.withLock { $0.identifyingCookies = newValue } }
+    }
+
     /// Every cookie, oldest first. One that has expired may stay here for a while.
     public var all: [Cookie] { state.withLock { $0.table.all } }
 
     /// The cookies that a request to `url` would carry, in order.
     public func cookies(for url: URL, at date: Date = Date()) -> [Cookie] {
-        guard let site: CookieSite = CookieSite(url) else { return [] }
-        return state.withLock { $0.table.cookies(for: site, now: date) }
+        contents(for: url, at: date).cookies
     }
 
     /// Takes a `Set-Cookie` value as if `url` had sent it, and returns whether it was accepted.
     @discardableResult
     public func set(_ line: String, from url: URL, at date: Date = Date()) -> Bool {
         defer { saveNow() }
-        return accept([line], from: url, now: date, era: era)
+        return accept(
+            [HTTPHeaders.Field(name: "Set-Cookie", value: line)], from: url, now: date, era: era)
     }
 
     /// Removes one cookie.
@@ -69,17 +85,38 @@ public final class CookieJar: Sendable {
 
     /// Removes every cookie. Replies to requests that are under way will set none.
     public func removeAll() {
-        state.withLock { $0 = State(era: $0.era + 1, isUnsaved: true) }
+        state.withLock {
+            $0 = State(era: $0.era + 1, identifyingCookies: $0.identifyingCookies, isUnsaved: true)
+        }
         saveNow()
     }
 
     var era: Int { state.withLock { $0.era } }
 
+    /// What the jar holds for one request.
+    struct Contents {
+        let era: Int
+        let account: String?
+        let identifyingCookies: Set<String>?
+        let cookies: [Cookie]
+    }
+
+    /// All at one moment, so that one user's cookies never go under another's account.
+    func contents(for url: URL, at date: Date) -> Contents {
+        let site = CookieSite(url)
+        return state.withLock { state in
+            Contents(
+                era: state.era, account: state.account,
+                identifyingCookies: state.identifyingCookies,
+                cookies: site.map { state.table.cookies(for: $0, now: date) } ?? [])
+        }
+    }
+
     /// Takes the cookies of a reply to a request that began in `era`.
     func receive(
         _ response: HTTPResponse, from url: URL, era: Int, _ configuration: Client.Configuration
     ) async {
-        let lines: [String] = response.headers.values(for: "Set-Cookie")
+        let lines = response.headers.fields(named: "Set-Cookie")
         if lines.isEmpty { return }
         let now: Date = configuration.clock.date
         guard accept(lines, from: url, now: now, era: era), file != nil else { return }
@@ -88,10 +125,10 @@ public final class CookieJar: Sendable {
         }
     }
 
-    private func accept(_ lines: [String], from url: URL, now: Date, era: Int) -> Bool {
+    private func accept(_ lines: [HTTPHeaders.Field], from url: URL, now: Date, era: Int) -> Bool {
         guard let site: CookieSite = CookieSite(url) else { return false }
         let cookies: [Cookie] = lines.compactMap {
-            Cookie($0, from: site, suffixes: suffixes, now: now)
+            Cookie($0.value, isLatin1: $0.isLatin1, from: site, suffixes: suffixes, now: now)
         }
         return state.withLock { state in
             guard state.era == era else { return false }

@@ -16,7 +16,7 @@ public struct EndpointLabel: Hashable, Sendable, CustomStringConvertible {
     public var template: String {
         switch target {
         case .template(let text):
-            SecretNames.standard.redact(url: text.cut(at: "?").before)
+            SecretNames.declared.redact(url: text.cut(at: "?").before)
         case .absolute(let url):
             url.path(percentEncoded: true)
         }

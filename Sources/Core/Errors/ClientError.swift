@@ -32,7 +32,7 @@ public struct ClientError: Error {
     public var retryAfter: Duration?
 
     /// The call that filled in the details above.
-    var call: ObjectIdentifier?
+    var call: CallID?
     /// The whole reply, with its secrets, which is dropped before the caller sees the error.
     var response: HTTPResponse?
     var decoding: CopyOnWrite<(serializers: SerializerRegistry, context: SerializerContext)>?

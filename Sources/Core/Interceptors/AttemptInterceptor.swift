@@ -1,19 +1,34 @@
 import Foundation
 
-/// Counts an attempt and reads its reply. It sits inside retry, so that a cut reply can be retried.
+/// Counts an attempt, keeps its credentials at their origin, and reads its reply. It sits inside
+/// retry, so that a cut reply can be retried.
 struct AttemptInterceptor: InterruptibleInterceptor {
     func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
-        let sends: Int = next.call.progress.withLock { progress in
-            progress.tries += 1
-            return progress.sends
-        }
+        var request = request
+        let sends = Self.begin(&request, in: next.call)
         do {
-            return try await next.reading(next(request)) {
+            let response = try await next(request)
+            if response.status.isFollowed {
+                next.call.progress.withLock { $0.trail.noteRedirect(response.head, to: request) }
+            }
+            return try await next.reading(response) { [request] in
                 try await $0.settle(for: request, by: $1)
             }
         } catch {
             // An interceptor may throw, after the request has gone, an error that says it has not.
             throw next.call.progress.withLock { $0.sends > sends } ? Self.markSent(error) : error
+        }
+    }
+
+    /// Returns how many requests the call has sent so far.
+    private static func begin(_ request: inout HTTPRequest, in call: Call) -> Int {
+        call.progress.withLock { progress in
+            progress.tries += 1
+            progress.trail.confine(&request, secrets: call.plan.configuration.secrets)
+            if call.plan.configuration.logging.level > .off {
+                progress.trail.latest = Trail.Hop(request: request)
+            }
+            return progress.sends
         }
     }
 

@@ -44,7 +44,7 @@ extension Client.Configuration {
             authentication == nil && builtIns.authentication is AuthenticationInterceptor
                 ? nil : builtIns.authentication,
             cookies == nil && builtIns.cookies is CookieInterceptor ? nil : builtIns.cookies,
-            cache == nil && cachePolicy != .cacheOnly && builtIns.cache is CacheInterceptor
+            cache == nil && cachePolicy == .standard && builtIns.cache is CacheInterceptor
                 ? nil : builtIns.cache,
             builtIns.sharing, builtIns.gzip,
             rateLimiter == nil && builtIns.rateLimiter is RateLimitInterceptor

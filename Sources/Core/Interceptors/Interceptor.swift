@@ -11,12 +11,19 @@ public protocol Interceptor: Sendable {
 public struct Next: Sendable {
     package let call: Call
     var position: Int = 0
-    var seesDeadline: Bool = true
+    /// Set for work that may outlive the call.
+    var detached: DetachedWork?
+    /// Set below the rate limiter and the circuit breaker.
+    var admission: Admission?
     /// Whether this runs outside any task that the call can cancel. Users' code never does.
     var isInCallersTask: Bool = false
 
-    /// For work that other calls share, and that this call's deadline must not cut short.
-    var withoutDeadline: Next { Next(call: call, position: position, seesDeadline: false) }
+    /// The rest of the chain, for work that runs in a task of its own under other deadlines.
+    func detaching(_ work: DetachedWork) -> Next {
+        var next = self
+        next.detached = work
+        return next
+    }
 
     /// The client that runs the call.
     public var client: Client { call.client }
@@ -28,8 +35,11 @@ public struct Next: Sendable {
 
     /// The time until the call's deadline, if it has one.
     public var timeRemaining: Duration? {
-        guard seesDeadline else { return nil }
-        return call.progress.withLock { $0.deadline?.time }.map { $0 - configuration.clock.now }
+        deadline.map { $0 - configuration.clock.now }
+    }
+
+    var deadline: Duration? {
+        if let detached { detached.deadline } else { call.progress.withLock { $0.deadline?.time } }
     }
 
     /// Passes a request down the chain.

@@ -22,8 +22,9 @@ extension Next {
         _ work: @escaping @Sendable (Next) async throws -> Value
     ) async throws -> Value {
         guard let interrupter else { return try await work(self) }
-        let inner: Next = Next(call: call, position: position, seesDeadline: seesDeadline)
-        return try await interrupter.run { try await work(inner) }
+        var inner = self
+        inner.isInCallersTask = false
+        return try await interrupter.run { [inner] in try await work(inner) }
     }
 
     /// Lets `read` take in the body, unless that is in memory and within the call's limit.

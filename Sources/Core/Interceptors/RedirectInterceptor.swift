@@ -22,8 +22,8 @@ public struct RedirectPolicy: Sendable {
         _ response: HTTPResponse, of request: HTTPRequest, hops: Int, secrets: SecretNames
     ) throws -> HTTPRequest? {
         let code: Int = response.status.code
-        guard (301...303).contains(code) || code == 307 || code == 308, maxHops > 0,
-            let location: String = response.headers.values(for: "Location").first
+        guard response.status.isFollowed, maxHops > 0,
+            let location = response.headers.references(in: "Location").first
         else { return nil }
         func refusal(_ reason: String) -> ClientError {
             let target: String = secrets.redact(url: location).quoted
@@ -50,26 +50,11 @@ public struct RedirectPolicy: Sendable {
         guard next.body.isReplayable else {
             throw refusal("needs the body again, and that can be read only once")
         }
-        if origin != request.origin {
+        if request.origin?.covers(origin) != true {
             next.headers.removeAll { secrets.isBoundToOrigin($0.name) }
-            next.options[EarlierOriginsKey.self].append(request.origin)
+            next.earlierOrigins.append(request.origin)
         }
         return next
-    }
-}
-
-private enum EarlierOriginsKey: CallOptionKey {
-    static let defaultValue: [Origin?] = []
-}
-
-extension HTTPRequest {
-    /// The origins that redirects have led this request through, ending with its own.
-    var visitedOrigins: [Origin?] { options[EarlierOriginsKey.self] + [origin] }
-
-    /// Whether every origin on the way here is a trusted one. A stranger must not be able to steer
-    /// credentials, even by redirecting back.
-    func staysWithin(_ own: Origin?, or others: Set<Origin>) -> Bool {
-        visitedOrigins.allSatisfy { $0.map { $0 == own || others.contains($0) } ?? false }
     }
 }
 
@@ -94,7 +79,6 @@ public struct RedirectInterceptor: Interceptor, InterruptibleInterceptor {
             hops.append(
                 HTTPResponse.Redirect(
                     status: response.status, source: request.url, target: following.url))
-            next.call.progress.withLock { $0.redirects += 1 }
             request = following
         }
     }

@@ -1,19 +1,5 @@
 /// Header fields: ordered, multi-valued, and looked up without regard to case.
 public struct HTTPHeaders: Hashable, Sendable {
-    /// One header line.
-    public struct Field: Hashable, Sendable {
-        /// The name, in the case that it was given.
-        public var name: String
-        /// The value.
-        public var value: String
-
-        /// Makes a field.
-        public init(name: String, value: String) {
-            self.name = name
-            self.value = value
-        }
-    }
-
     private var fields: [Field]
 
     /// Makes headers with no fields.
@@ -42,12 +28,23 @@ public struct HTTPHeaders: Hashable, Sendable {
             return joined
         }
         set {
-            let position: Int? = fields.firstIndex { $0.name.equalsIgnoringCase(name) }
-            if position != nil { fields.removeAll { $0.name.equalsIgnoringCase(name) } }
             if let newValue {
-                fields.insert(Field(name: name, value: newValue), at: position ?? fields.endIndex)
+                self.set(Field(name: name, value: newValue))
+            } else if contains(name) {
+                fields.removeAll { $0.name.equalsIgnoringCase(name) }
             }
         }
+    }
+
+    /// Puts a line in the place of all that have its name.
+    package mutating func set(_ field: Field) {
+        let position = fields.firstIndex { $0.name.equalsIgnoringCase(field.name) }
+        if position != nil { fields.removeAll { $0.name.equalsIgnoringCase(field.name) } }
+        fields.insert(field, at: position ?? fields.endIndex)
+    }
+
+    package func fields(named name: String) -> [Field] {
+        fields.filter { $0.name.equalsIgnoringCase(name) }
     }
 
     /// The value of each line called `name`.
@@ -68,7 +65,12 @@ public struct HTTPHeaders: Hashable, Sendable {
     /// Adds the lines of `other` in place of any with the same names.
     public mutating func merge(_ other: HTTPHeaders) {
         if other.isEmpty { return }
-        fields.removeAll { other.contains($0.name) }
+        if other.count > 8 {
+            let names = Set(other.map(\.name.asciiLowercased))
+            fields.removeAll { names.contains($0.name.asciiLowercased) }
+        } else {
+            fields.removeAll { other.contains($0.name) }
+        }
         fields += other.fields
     }
 
@@ -102,13 +104,5 @@ extension HTTPHeaders: RandomAccessCollection {
 extension HTTPHeaders: ExpressibleByDictionaryLiteral {
     public init(dictionaryLiteral elements: (String, String)...) {
         fields = elements.map { Field(name: $0, value: $1) }
-    }
-}
-
-extension HTTPHeaders: CustomStringConvertible {
-    /// One line a field, with the values of the standard secret names hidden.
-    public var description: String {
-        SecretNames.standard.redact(self).map { "\($0.name): \($0.value)".escapingControls }
-            .joined(separator: "\n")
     }
 }

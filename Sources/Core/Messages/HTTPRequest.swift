@@ -94,13 +94,6 @@ public struct HTTPRequest: Sendable {
     }
 }
 
-extension HTTPRequest: CustomStringConvertible {
-    /// The method and URL, with the values of the standard secret names hidden.
-    public var description: String {
-        "\(method) \(SecretNames.standard.redact(url: url.absoluteString))".escapingControls
-    }
-}
-
 extension HTTPHeaders.Field {
     /// The message leaves out the value, which may be a secret.
     package func check() throws(ClientError) {

@@ -12,6 +12,8 @@ public struct HTTPStatus: Hashable, Sendable {
     public var isSuccess: Bool { (200..<300).contains(code) }
     /// Whether the code is 3xx.
     public var isRedirection: Bool { (300..<400).contains(code) }
+    /// Whether this is a redirect that a client can follow without asking its user.
+    var isFollowed: Bool { (301...303).contains(code) || code == 307 || code == 308 }
     /// Whether the code is 4xx.
     public var isClientError: Bool { (400..<500).contains(code) }
     /// Whether the code is 5xx.

@@ -44,6 +44,13 @@ public struct Origin: Hashable, Sendable, CustomStringConvertible {
         guard (1...65_535).contains(port) else { throw refusal("has an invalid port") }
     }
 
+    /// Whether credentials for this origin may go to `other`: it is the same, or the same host
+    /// over TLS with the default ports.
+    package func covers(_ other: Origin?) -> Bool {
+        guard let other, other.host == host else { return false }
+        return other == self || (!isSecure && port == 80 && other.isSecure && other.port == 443)
+    }
+
     public var description: String {
         "\(isSecure ? "https" : "http")://\(host)\(port == (isSecure ? 443 : 80) ? "" : ":\(port)")"
     }
@@ -52,7 +59,7 @@ public struct Origin: Hashable, Sendable, CustomStringConvertible {
 extension URL {
     /// For messages made where the client's secret names are not known: no user and no query.
     fileprivate var withoutSecrets: String {
-        SecretNames.standard.redact(url: absoluteString).cut(at: "?").before
+        SecretNames.declared.redact(url: absoluteString).cut(at: "?").before
     }
 
     /// Resolves a reference from a server (RFC 3986 section 5), escaping only what it must.

@@ -49,7 +49,7 @@ final class CallCenter: Sendable {
         return hasListeners
     }
 
-    func end<Output>(_ id: CallID, with result: Result<Output, any Error>) {
+    func end<Output>(_ id: CallID, with result: Result<Output, any Error>?) {
         let (observers, activity): ([UInt64: Observer], NetworkActivity?) = state.withLock {
             state in
             state.running[id] = nil
@@ -57,7 +57,7 @@ final class CallCenter: Sendable {
         }
         if let activity { refresh(activity) }
         for observer: Observer in observers.values where observer.call ?? id == id {
-            if observer.type == ObjectIdentifier(Output.self) {
+            if observer.type == ObjectIdentifier(Output.self), let result {
                 observer.deliver(result.map { $0 })
             }
             if observer.call != nil { observer.end() }

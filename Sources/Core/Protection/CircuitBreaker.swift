@@ -12,22 +12,25 @@ public final class CircuitBreaker: Sendable {
     /// Makes a breaker that opens for `cooldown` after this many `failures` in a row.
     public init(
         failures: Int = 5, cooldown: Duration = .seconds(30),
-        statuses: Set<Int> = [500, 502, 503, 504]
+        statuses: Set<Int> = [500, 502, 503, 504, 529]
     ) {
         self.failures = failures
         self.cooldown = cooldown.clamped
         self.statuses = statuses
     }
 
+    /// Throws while the circuit is open.
+    func check(_ origin: Origin, now: Duration) throws(ClientError) {
+        try circuits.withLock { $0.values[origin] }?.check(origin, now: now)
+    }
+
     /// Returns whether the request is the trial of an open circuit, or throws to refuse it.
     fileprivate func admit(to origin: Origin, now: Duration) throws(ClientError) -> Bool {
         try circuits.withLock { (circuits: inout OriginTable<Circuit>) throws(ClientError) in
-            guard let end: Duration = circuits.values[origin]?.openUntil else { return false }
-            guard end <= now else {
-                throw ClientError(
-                    .circuitOpen, "\(origin) keeps failing, so it was not called",
-                    retryAfter: end - now)
+            guard let circuit = circuits.values[origin], circuit.openUntil != nil else {
+                return false
             }
+            try circuit.check(origin, now: now)
             // If this trial never ends, another follows after the next cooldown.
             circuits.values[origin]?.openUntil = now + cooldown
             return true
@@ -58,6 +61,40 @@ private struct Circuit {
     var failures: Int = 0
     var lastFailure: Duration
     var openUntil: Duration?
+
+    func check(_ origin: Origin, now: Duration) throws(ClientError) {
+        guard let openUntil, openUntil > now else { return }
+        throw ClientError(
+            .circuitOpen, "\(origin) keeps failing, so it was not called",
+            retryAfter: openUntil - now)
+    }
+}
+
+extension CircuitBreaker {
+    /// One request's way past the breaker. The circuit may open while the request waits.
+    struct Pass: Sendable {
+        fileprivate let breaker: CircuitBreaker
+        fileprivate let origin: Origin
+        fileprivate let clock: any ClientClock
+        fileprivate let state: Locked<(isTrial: Bool, hasDeparted: Bool)> = Locked((false, false))
+
+        /// Throws unless the circuit is closed, or this request is its trial.
+        func check() throws(ClientError) {
+            if state.withLock({ $0.isTrial }) { return }
+            let isTrial = try breaker.admit(to: origin, now: clock.now)
+            state.withLock { $0.isTrial = isTrial }
+        }
+
+        func noteDeparture() {
+            state.withLock { $0.hasDeparted = true }
+        }
+
+        fileprivate func record(isHealthy: Bool?) {
+            breaker.record(
+                isHealthy: isHealthy, at: origin, isTrial: state.withLock { $0.isTrial },
+                now: clock.now)
+        }
+    }
 }
 
 /// Applies the call's ``CircuitBreaker`` to each request that goes to the network.
@@ -69,27 +106,30 @@ public struct CircuitBreakerInterceptor: Interceptor {
         guard let breaker: CircuitBreaker = next.configuration.circuitBreaker,
             let origin: Origin = request.origin
         else { return try await next(request) }
-        let clock: any ClientClock = next.configuration.clock
-        let isTrial: Bool = try breaker.admit(to: origin, now: clock.now)
-        let leftQueue: Locked<Bool> = Locked(false)
-        var request: HTTPRequest = request
-        request.options[LeftQueueKey.self] = leftQueue
-        var isHealthy: Bool?
-        defer { breaker.record(isHealthy: isHealthy, at: origin, isTrial: isTrial, now: clock.now) }
-        do {
-            let response: HTTPResponse = try await next(request)
-            isHealthy = !breaker.statuses.contains(response.status.code)
-            return response
-        } catch {
-            // Being offline is not the server's fault, and must not outlast itself.
-            let failure: ClientError? = error as? ClientError
-            // Nor is a deadline that passed in our own queue.
-            let isLate: Bool = next.isPastDeadline && !leftQueue.withLock { $0 }
-            if failure.map({ $0.isOutage && $0.kind != .offline }) ?? isLate {
-                isHealthy = false
+        let pass = CircuitBreaker.Pass(
+            breaker: breaker, origin: origin, clock: next.configuration.clock)
+        try pass.check()
+        return try await next.admitting(pass: pass) { next in
+            do {
+                let response = try await next(request)
+                pass.record(isHealthy: !breaker.statuses.contains(response.status.code))
+                return response
+            } catch {
+                // A deadline that passed in our own queue is not the server's fault.
+                let isFailure =
+                    (error as? ClientError)?.blamesServer
+                    ?? (next.isPastDeadline && pass.state.withLock { $0.hasDeparted })
+                pass.record(isHealthy: isFailure ? false : nil)
+                throw error
             }
-            throw error
         }
+    }
+}
+
+extension ClientError {
+    /// Not for being offline, for our own refusals, or for another call made inside an interceptor.
+    fileprivate var blamesServer: Bool {
+        isOutage && call == nil && ![.offline, .rateLimited, .circuitOpen].contains(kind)
     }
 }
 

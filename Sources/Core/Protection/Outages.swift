@@ -1,6 +1,6 @@
 extension HTTPStatus {
     /// Whether the status says that the server is in trouble, and nothing about the request.
-    var isOutage: Bool { code == 500 || (502...504).contains(code) }
+    var isOutage: Bool { code == 500 || (502...504).contains(code) || code == 529 }
 }
 
 extension ClientError {

@@ -4,6 +4,10 @@ extension SecretNames {
     /// The text of a body with the values of secret fields hidden. JSON is recognised by its first
     /// character too, because servers mislabel it. The text may be cut anywhere.
     package func redact(body text: String, mediaType: MediaType?) -> String {
+        adapted(to: text).redactFields(in: text, mediaType: mediaType)
+    }
+
+    private func redactFields(in text: String, mediaType: MediaType?) -> String {
         if let boundary: String = mediaType?[parameter: "boundary"], !boundary.isEmpty {
             return redact(multipart: text, boundary: boundary)
         }
@@ -11,9 +15,30 @@ extension SecretNames {
         if mediaType?.isJSON == true || first == UInt8(ascii: "{") || first == UInt8(ascii: "[") {
             return redact(json: Array(text.utf8))
         }
-        // Other text, such as an event stream, may hold either.
-        return redact(
-            form: mediaType?.matches(.urlEncoded) == true ? text : redact(json: Array(text.utf8)))
+        if mediaType?.matches(.urlEncoded) == true { return redact(form: text) }
+        // Other text, such as an event stream or a page, may hold any of them.
+        let clean = redact(linksIn: redact(json: Array(redact(html: text).utf8)))
+        let isOneLine = !clean.utf8.contains { $0 == 0x0A || $0 == UInt8(ascii: "<") }
+        return isOneLine ? redact(form: clean) : clean
+    }
+
+    /// Hides what a secret `<input>` or `<meta>` holds, as pages carry their CSRF token.
+    private func redact(html text: String) -> String {
+        text.pieces(separatedBy: "<").map { piece in
+            guard case (let tag, let rest?) = piece.cut(at: ">") else { return piece }
+            let quote: Unicode.Scalar = tag.utf8.contains(UInt8(ascii: "\"")) ? "\"" : "'"
+            var parts = tag.pieces(separatedBy: quote)
+            func place(of attribute: String) -> Int? {
+                stride(from: 1, to: parts.count, by: 2).first {
+                    parts[$0 - 1].asciiLowercased.hasSuffix(" \(attribute)=")
+                }
+            }
+            guard let name = place(of: "name"), contains(parts[name]),
+                let value = place(of: "value") ?? place(of: "content")
+            else { return piece }
+            parts[value] = Self.placeholder
+            return parts.joined(separator: String(quote)) + ">" + rest
+        }.joined(separator: "<")
     }
 
     private func redact(multipart text: String, boundary: String) -> String {
@@ -45,17 +70,28 @@ extension SecretNames {
             if isKey, contains(String(text.dropFirst().dropLast())) {
                 output += "\(text):\"\(Self.placeholder)\"".utf8
                 index = Self.endOfValue(at: next + 1, in: bytes)
-            } else if !isKey, text.hasPrefix("\"http"), text.hasSuffix("\"") {
-                // Go's encoder escapes every ampersand, and PHP's every slash.
-                let url: String = text.dropLast().replacingOccurrences(of: "\\u0026", with: "&")
-                    .replacingOccurrences(of: "\\/", with: "/")
-                let clean: String = redact(url: url)
-                output += (clean == url ? text : clean + "\"").utf8
+            } else if !isKey {
+                output += redact(jsonString: text).utf8
             } else {
                 output += text.utf8
             }
         }
         return String(decoding: output, as: UTF8.self)
+    }
+
+    /// Hides the secrets of the links in a string, which has its quotes and may be cut.
+    private func redact(jsonString text: String) -> String {
+        guard text.utf8.contains(where: { "=@\\".utf8.contains($0) }) else { return text }
+        // Go's encoder escapes every ampersand, Gson every equals sign, and PHP's every slash.
+        let plain = [("\\u0026", "&"), ("\\u003d", "="), ("\\/", "/")].reduce(text) {
+            $0.replacingOccurrences(of: $1.0, with: $1.1)
+        }
+        let clean = plain.components(separatedBy: "\\\"").map { piece in
+            piece.pieces(separatedBy: "\"").map {
+                redact(linksIn: $0.hasPrefix("http") ? redact(url: $0) : $0)
+            }.joined(separator: "\"")
+        }.joined(separator: "\\\"")
+        return clean == plain ? text : clean
     }
 
     /// No JSON string spans lines, so a stray quote in other text spoils only its own line.

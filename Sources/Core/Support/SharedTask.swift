@@ -26,15 +26,19 @@ package final class SharedTask<Value: Sendable>: Sendable {
     }
 
     /// Gives every waiter this result and cancels the work, unless there is a result already.
-    package func finish(_ result: Result<Value, any Error>) {
+    ///
+    /// - Returns: The task of the work, for a caller that must see it end.
+    @discardableResult
+    package func finish(_ result: Result<Value, any Error>) -> Task<Void, Never>? {
         let last: State? = state.withLock { state in
             guard state.result == nil else { return nil }
             defer { state = State(result: result) }
             return state
         }
-        guard let last else { return }
+        guard let last else { return nil }
         last.task?.cancel()
         for waiter: Promise<Value> in last.waiters.values { waiter.complete(result) }
+        return last.task
     }
 
     package func value() async throws -> Value {

@@ -2,7 +2,8 @@ import Foundation
 
 extension Client {
     /// The request that an endpoint would put on the wire, with its credentials and cookies and
-    /// after your interceptors. It is not sent, though a token may be refreshed on the way.
+    /// after your interceptors. It is not sent, though a token may be refreshed on the way. It
+    /// has no events, and no result handler or observer hears of it.
     public nonisolated func request<Output>(for endpoint: Endpoint<Output>) async throws
         -> HTTPRequest
     {
@@ -17,7 +18,7 @@ extension Client {
             configuration.leaveTheNetworkAlone()
             configuration.logging = .off
         }.blueprint
-        return try await withCall(blueprint) { call in
+        return try await withCall(blueprint, isSilent: true) { call in
             do {
                 _ = try await call.openStream()
             } catch is CancellationError {

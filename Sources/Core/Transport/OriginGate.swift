@@ -3,12 +3,15 @@
 package final class OriginGate: Sendable {
     /// One request's place. It is given back on `release`, or when it is dropped.
     package final class Permit: Sendable {
-        private let gate: Locked<OriginGate?>
-        private let origin: Origin
+        fileprivate enum Source {
+            case gate(OriginGate, Key)
+            case lender(Permit)
+        }
 
-        fileprivate init(_ gate: OriginGate, _ origin: Origin) {
-            self.gate = Locked(gate)
-            self.origin = origin
+        private let source: Locked<Source?>
+
+        fileprivate init(_ source: Source) {
+            self.source = Locked(source)
         }
 
         deinit {
@@ -16,12 +19,23 @@ package final class OriginGate: Sendable {
         }
 
         package func release() {
-            gate.exchange(nil)?.leave(origin)
+            if case .gate(let gate, let key) = source.exchange(nil) { gate.leave(key) }
         }
 
+        /// A second claim on this place. Drop this permit, and do not release it, to keep the
+        /// place taken until that claim is released too.
+        func lend() -> Permit { Permit(.lender(self)) }
+
         fileprivate func forget() {
-            _ = gate.exchange(nil)
+            _ = source.exchange(nil)
         }
+    }
+
+    fileprivate struct Key: Hashable {
+        let origin: Origin
+        let owner: ObjectIdentifier?
+
+        func hash(into hasher: inout Hasher) { origin.hash(into: &hasher) }
     }
 
     private struct Line {
@@ -39,14 +53,17 @@ package final class OriginGate: Sendable {
         }
     }
 
-    private let lines: Locked<[Origin: Line]> = Locked([:])
+    private let lines: Locked<[Key: Line]> = Locked([:])
 
     package init() {}
 
+    /// Waits for a place, unless `options` bring one. Each `owner` has lines of its own.
     package func enter(
-        _ origin: Origin, limit: Int, options: CallOptions = CallOptions(),
-        interrupter: Interrupter? = nil
+        _ origin: Origin, limit: Int, owner: ObjectIdentifier? = nil,
+        options: CallOptions = CallOptions(), interrupter: Interrupter? = nil
     ) async throws -> Permit {
+        if let permit = options[Reservation.self]?.claim(at: self, for: origin) { return permit }
+        let key = Key(origin: origin, owner: owner)
         let place: (ticket: UInt64, turn: Promise<Permit>)? = lines.withLock { lines in
             func join(_ line: inout Line) -> (UInt64, Promise<Permit>)? {
                 if line.inFlight < max(limit, 1) {
@@ -59,17 +76,16 @@ package final class OriginGate: Sendable {
                 line.waiters[ticket] = turn
                 return (ticket, turn)
             }
-            return join(&lines[origin, default: Line()])
+            return join(&lines[key, default: Line()])
         }
-        guard let place else { return Permit(self, origin) }
+        guard let place else { return Permit(.gate(self, key)) }
         do {
             return try await place.turn.value(watchedBy: interrupter)
         } catch {
-            _ = options[LeftQueueKey.self]?.exchange(true)
             lines.withLock { lines in
                 // The line may have ended and begun again, with the same tickets.
-                if lines[origin]?.waiters[place.ticket] === place.turn {
-                    lines[origin]?.waiters[place.ticket] = nil
+                if lines[key]?.waiters[place.ticket] === place.turn {
+                    lines[key]?.waiters[place.ticket] = nil
                 }
             }
             throw error
@@ -77,10 +93,10 @@ package final class OriginGate: Sendable {
     }
 
     /// Hands the place to the first waiter that is not cancelled.
-    private func leave(_ origin: Origin) {
+    private func leave(_ key: Key) {
         while true {
             let waiter: Promise<Permit>? = lines.withLock { lines in
-                guard let index: [Origin: Line].Index = lines.index(forKey: origin) else {
+                guard let index: [Key: Line].Index = lines.index(forKey: key) else {
                     return nil
                 }
                 if let waiter: Promise<Permit> = lines.values[index].popWaiter() { return waiter }
@@ -89,16 +105,33 @@ package final class OriginGate: Sendable {
                 return nil
             }
             guard let waiter else { return }
-            let permit: Permit = Permit(self, origin)
+            let permit: Permit = Permit(.gate(self, key))
             if waiter.complete(.success(permit)) { return }
             permit.forget()
         }
     }
 }
 
-/// A flag that the gate sets if the request was cancelled while it waited for its turn.
-enum LeftQueueKey: CallOptionKey {
-    static let defaultValue: Locked<Bool>? = nil
+/// A place that the client has already waited for, on its way to the transport.
+struct Reservation: Sendable, PrivateCallOptionKey {
+    static let defaultValue: Reservation? = nil
+
+    private let gate: OriginGate
+    private let origin: Origin
+    private let permit: Locked<OriginGate.Permit?>
+
+    init(_ permit: OriginGate.Permit, at gate: OriginGate, for origin: Origin) {
+        (self.gate, self.origin, self.permit) = (gate, origin, Locked(permit))
+    }
+
+    fileprivate func claim(at gate: OriginGate, for origin: Origin) -> OriginGate.Permit? {
+        gate === self.gate && origin == self.origin ? permit.exchange(nil) : nil
+    }
+
+    /// Gives the place back, unless the transport has taken it.
+    func cancel() {
+        permit.exchange(nil)?.release()
+    }
 }
 
 /// A transport whose requests wait at a gate that the client can see.

@@ -57,13 +57,18 @@ extension RetryPolicy.Attempt {
 
 extension Next {
     /// The policy's wait, if it ends before the deadline and the client can afford a retry.
+    ///
+    /// The callers of a shared request wait equally long, and pay for one retry between them.
     func delay(after attempt: RetryPolicy.Attempt) -> Duration? {
+        var trip: SharedRequests.Trip? { call.progress.withLock { $0.sharedTrip } }
+        func pay() -> Bool { client.retryBudget.spend(of: configuration.retry.budget) }
         guard
-            let delay: Duration = configuration.retry.delay(
-                after: attempt, now: configuration.clock.date, random: .random(in: -1...1)),
-            timeRemaining.map({ delay < $0 }) ?? true,
-            client.retryBudget.spend(of: configuration.retry.budget)
+            let delay = configuration.retry.delay(
+                after: attempt, now: configuration.clock.date,
+                random: trip?.jitter ?? .random(in: -1...1)),
+            timeRemaining.map({ delay < $0 }) ?? true, trip?.payForRetry(pay) ?? pay()
         else { return nil }
+        call.progress.withLock { $0.retriedTrip = $0.sharedTrip.take() }
         return delay
     }
 }

@@ -60,8 +60,8 @@ public struct RetryPolicy: Sendable {
     public var maxDelay: Duration
     /// How far a backoff may stray from its value, as a fraction of it.
     public var jitter: Double = 0.25
-    /// The statuses that are retried.
-    public var statuses: Set<Int> = [408, 429, 500, 502, 503, 504]
+    /// The statuses that are retried. A 5xx above 504 that has `Retry-After` counts as a 503 too.
+    public var statuses: Set<Int> = [408, 429, 500, 502, 503, 504, 529]
     /// The retries that a client may have made, across all its calls. Each success earns back a
     /// tenth of one, so an outage cannot triple the load on a server.
     public var budget: Int = 100
@@ -91,7 +91,7 @@ public struct RetryPolicy: Sendable {
         }
         let decision: Decision = rule?(attempt) ?? .standard
         let isTransient: Bool =
-            attempt.response.map { statuses.contains($0.status.code) }
+            attempt.response.map(retries)
             ?? (attempt.error?.isConnectionFailure == true)
         guard decision.retries ?? isTransient, attempt.request.body.isReplayable,
             attempt.request.isIdempotent || attempt.error?.mayHaveBeenSent == false
@@ -102,6 +102,13 @@ public struct RetryPolicy: Sendable {
             decision.delay ?? backoff(after: attempt.number, random: random()),
             headers?.retryAfter(now: now()) ?? .zero)
         return wait <= max(maxDelay, .zero) ? wait : nil
+    }
+
+    private func retries(_ response: HTTPResponse) -> Bool {
+        let code = response.status.code
+        return statuses.contains(code)
+            || ((505..<600).contains(code) && statuses.contains(503)
+                && response.headers.contains("Retry-After"))
     }
 
     func backoff(after number: Int, random: Double) -> Duration {

@@ -1,0 +1,44 @@
+/// A request that runs apart from the call that began it: for several callers, or for none.
+final class DetachedWork: Sendable {
+    private struct State {
+        var deadlines: [CallID: Duration?] = [:]
+        var expectedStart: Duration?
+    }
+
+    /// Whether the request stays out of the events, the log and the counts of that call.
+    let isSilent: Bool
+    private let state: Locked<State> = Locked(State())
+
+    init(isSilent: Bool) {
+        self.isSilent = isSilent
+    }
+
+    /// When the last caller will give up, or nil if one never will.
+    var deadline: Duration? {
+        state.withLock { state in
+            state.deadlines.values.contains(nil)
+                ? nil : state.deadlines.values.compactMap { $0 }.max()
+        }
+    }
+
+    /// When the rate limiter expects to let the request go, if it is holding it.
+    var expectedStart: Duration? {
+        get { state.withLock { $0.expectedStart } }
+        set { state.withLock { $0.expectedStart = newValue } }
+    }
+
+    var callerCount: Int { state.withLock { $0.deadlines.count } }
+
+    func add(_ caller: CallID, deadline: Duration?) {
+        state.withLock { $0.deadlines[caller] = .some(deadline) }
+    }
+
+    /// Returns whether this was the last caller. Its deadline stays, to show why the work ended.
+    func remove(_ caller: CallID) -> Bool {
+        state.withLock { state in
+            if state.deadlines.count == 1 { return true }
+            state.deadlines[caller] = nil
+            return false
+        }
+    }
+}

@@ -1,0 +1,78 @@
+import Foundation
+
+/// The requests of one call and the redirects between them, whichever interceptor follows those.
+struct Trail {
+    struct Hop {
+        /// The request before credentials, cookies and compression.
+        let request: HTTPRequest
+        /// What the transport got, if anything.
+        var sent: HTTPRequest?
+    }
+
+    struct Redirect {
+        let hop: Hop
+        let head: HTTPResponse.Head
+        let target: URL?
+    }
+
+    private(set) var redirects: [Redirect] = []
+    /// The latest request. It is kept only for the log.
+    var latest: Hop?
+    /// How many requests followed a redirect.
+    private(set) var followed: Int = 0
+    private var unfollowed: Int = 0
+
+    /// Forgets the redirects, when a stream or a download asks again.
+    mutating func restart() {
+        (redirects, unfollowed) = ([], 0)
+    }
+
+    mutating func noteRedirect(_ head: HTTPResponse.Head, to request: HTTPRequest) {
+        guard let location = head.headers.references(in: "Location").first else { return }
+        redirects.append(
+            Redirect(
+                hop: Hop(request: request, sent: latest.take()?.sent), head: head,
+                target: request.url.resolving(location)))
+        unfollowed += 1
+    }
+
+    /// Counts a request. If a redirect has led it to another origin, it loses the secret headers
+    /// that the call began with, and is marked so that no credentials are added further down.
+    mutating func confine(_ request: inout HTTPRequest, secrets: SecretNames) {
+        guard let first = redirects.first?.hop.request else { return }
+        if unfollowed > 0 { (followed, unfollowed) = (followed + 1, unfollowed - 1) }
+        if request.url == first.url { return }
+        // An interceptor may have read the location in a way of its own.
+        let source = redirects.last { $0.target == request.url }?.hop.request ?? first
+        if request.earlierOrigins.isEmpty {
+            request.earlierOrigins =
+                source.origin?.covers(request.origin) == true
+                ? source.earlierOrigins : source.visitedOrigins
+        }
+        if request.earlierOrigins.isEmpty { return }
+        let bound = Set(first.headers.filter { secrets.isBoundToOrigin($0.name) })
+        request.headers.removeAll(where: bound.contains)
+    }
+}
+
+private enum EarlierOriginsKey: PrivateCallOptionKey {
+    static let defaultValue: [Origin?] = []
+}
+
+extension HTTPRequest {
+    /// The origins that redirects have led this request away from.
+    var earlierOrigins: [Origin?] {
+        get { options[EarlierOriginsKey.self] }
+        set { options[EarlierOriginsKey.self] = newValue }
+    }
+
+    var visitedOrigins: [Origin?] { earlierOrigins + [origin] }
+
+    /// Whether every origin on the way here is a trusted one. A stranger must not be able to steer
+    /// credentials, even by redirecting back.
+    func staysWithin(_ own: Origin?, or others: Set<Origin>) -> Bool {
+        visitedOrigins.allSatisfy { origin in
+            own?.covers(origin) == true || others.contains { $0.covers(origin) }
+        }
+    }
+}
