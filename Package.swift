@@ -55,6 +55,9 @@ let package: Package = Package(
             path: "Tests/Faults"),
         .executableTarget(name: "errand-soak", dependencies: ["ErrandFaults"], path: "Tests/Soak"),
         .executableTarget(
+            name: "errand-model", dependencies: ["Errand", "ErrandTesting", "ErrandFaults"],
+            path: "Tests/Model"),
+        .executableTarget(
             name: "errand-probe", dependencies: ["Errand", "ErrandTesting", "ErrandFaults"],
             path: "Tests/Probe"),
         .executableTarget(
@@ -62,7 +65,7 @@ let package: Package = Package(
         .testTarget(
             name: "ErrandTests",
             dependencies: [
-                "errand-probe", "errand-soak", "ErrandFaults", "ErrandUI", "Errand",
+                "errand-probe", "errand-soak", "errand-model", "ErrandFaults", "ErrandUI", "Errand",
                 "ErrandTesting", "ErrandURLSession",
             ],
             exclude: ["Fixtures"]),
