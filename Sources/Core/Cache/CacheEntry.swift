@@ -18,12 +18,20 @@ struct CacheEntry: Sendable {
 
     static func storedHeaders(of headers: HTTPHeaders, secrets: SecretNames) -> HTTPHeaders {
         let hopByHop: Set<String> = Set(headers.tokens(in: "Connection"))
-        return HTTPHeaders(
+        var stored = HTTPHeaders(
             headers.filter {
                 let name: String = $0.name.lowercased()
                 return !unstoredHeaders.contains(name) && !hopByHop.contains(name)
                     && !secrets.contains(name)
             })
+        // An unknown coding is mostly a misplaced charset. Where it is one that the caller asked
+        // for, its bytes must not answer a caller who did not, even if the server forgot `Vary`.
+        if headers.tokens(in: "Content-Encoding").contains(where: { $0 != "identity" }),
+            !stored.tokens(in: "Vary").contains("accept-encoding")
+        {
+            stored.add("Vary", "Accept-Encoding")
+        }
+        return stored
     }
 
     /// The headers that ask whether this is still current (section 4.3.1).

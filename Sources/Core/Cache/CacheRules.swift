@@ -15,13 +15,17 @@ extension CacheEntry {
     ]
     /// A stored one of these would answer the retry that is meant to get past it.
     private static let neverStored: Set<Int> = [206, 304, 401, 407, 408, 412, 416, 421, 425, 429]
+    /// A body that is still in one of these cannot be searched for secrets.
+    private static let compressions: Set<String> = [
+        "gzip", "x-gzip", "deflate", "br", "zstd", "compress", "x-compress", "dcb", "dcz",
+    ]
 
     /// Section 3.
     static func mayStore(_ head: HTTPResponse.Head) -> Bool {
         let directives: CacheDirectives = CacheDirectives(head.headers)
         let code: Int = head.status.code
         guard !directives.has("no-store"), !head.headers.tokens(in: "Vary").contains("*"),
-            head.headers.tokens(in: "Content-Encoding").allSatisfy({ $0 == "identity" })
+            head.headers.tokens(in: "Content-Encoding").allSatisfy({ !compressions.contains($0) })
         else { return false }
         if cacheableByDefault.contains(code) { return true }
         return (200..<500).contains(code) && !neverStored.contains(code)
@@ -29,19 +33,17 @@ extension CacheEntry {
                 || head.headers.contains("Expires"))
     }
 
-    private var date: Date { date("Date") ?? received }
-
-    private func date(_ name: String) -> Date? {
-        headers.values(for: name).first.flatMap(HTTPDate.parse)
-    }
+    private var date: Date { headers.date("Date") ?? received }
 
     /// Sections 4.2.1 and 4.2.2. The guess is a tenth of the time since the last change, up to a day.
     func lifetime(_ directives: CacheDirectives) -> TimeInterval {
         if let seconds: TimeInterval = directives.seconds("max-age") { return seconds }
         if headers.contains("Expires") {
-            return max(date("Expires")?.timeIntervalSince(date) ?? 0, 0)
+            return max(headers.expires?.timeIntervalSince(date) ?? 0, 0)
         }
-        return date("Last-Modified").map { min(max(date.timeIntervalSince($0) / 10, 0), 86400) }
+        return headers.date("Last-Modified").map {
+            min(max(date.timeIntervalSince($0) / 10, 0), 86400)
+        }
             ?? 0
     }
 

@@ -1,14 +1,43 @@
 import Foundation
 
-/// Reads the dates in headers.
-///
-/// It finds the parts by their shape, as RFC 6265 section 5.1.1 does. That covers the three forms
-/// of RFC 9110 section 5.6.7 and the variants that servers send.
+/// Reads dates in GMT. For a header that may name another zone, use `HTTPHeaders.date(_:)`.
 package enum HTTPDate {
     private static let months: [String] = [
         "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec",
     ]
 
+    private static let weekdays: [String] = [
+        "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday",
+    ]
+
+    /// Reads only the three forms of RFC 9110 section 5.6.7, in either case.
+    static func parseStrictly(_ text: String) -> Date? {
+        let bytes = text.trimmed.utf8.map(\.lowercased)
+        let weekday = bytes.prefix(while: \.isLetter)
+        let rest = bytes.dropFirst(weekday.count)
+        // D is a digit, N is a digit other than 0, and L is a letter.
+        func fits(_ form: String) -> Bool {
+            form.utf8.elementsEqual(rest) { wanted, byte in
+                switch wanted {
+                case UInt8(ascii: "D"): byte.isDigit
+                case UInt8(ascii: "N"): byte.isDigit && byte != UInt8(ascii: "0")
+                case UInt8(ascii: "L"): byte.isLetter
+                default: byte == wanted
+                }
+            }
+        }
+        if weekdays.contains(where: { $0.utf8.elementsEqual(weekday) }) {
+            return fits(", DD-LLL-DD DD:DD:DD gmt") ? parse(text) : nil
+        }
+        let forms = [
+            ", DD LLL NDDD DD:DD:DD gmt", " LLL DD DD:DD:DD NDDD", " LLL  D DD:DD:DD NDDD",
+        ]
+        let isAbbreviation = weekdays.contains { $0.utf8.prefix(3).elementsEqual(weekday) }
+        return isAbbreviation && forms.contains(where: fits) ? parse(text) : nil
+    }
+
+    /// Finds the parts by their shape and ignores any zone, as RFC 6265 section 5.1.1 does for
+    /// cookies. That covers the standard forms and the variants that servers send.
     package static func parse(_ text: String) -> Date? {
         var time: [Int]?
         var day: Int?
@@ -42,22 +71,5 @@ package enum HTTPDate {
     private static func number(_ token: Substring.UTF8View, digits: ClosedRange<Int>) -> Int? {
         let run: Substring.UTF8View = token.prefix(while: \.isDigit)
         return digits.contains(run.count) ? run.reduce(0) { $0 * 10 + Int($1 & 15) } : nil
-    }
-}
-
-extension HTTPHeaders {
-    /// The wait that `Retry-After` asks for. A date counts from the server's own `Date`, so that a
-    /// wrong clock on the device does not shorten it.
-    package func retryAfter(now: Date) -> Duration? {
-        values(for: "Retry-After").compactMap { (value: String) -> Duration? in
-            let text: String = value.trimmed
-            if text.utf8.allSatisfy({ $0.isDigit || $0 == UInt8(ascii: ".") }) {
-                return Double(text).map(Duration.init(clampingSeconds:))
-            }
-            let start: Date = self["Date"].flatMap(HTTPDate.parse) ?? now
-            return HTTPDate.parse(text).map {
-                Duration(clampingSeconds: $0.timeIntervalSince(start))
-            }
-        }.max()
     }
 }

@@ -23,13 +23,14 @@ extension Target {
         expect(abs(error) <= 1e-6, "\(text) reads back \(error) seconds away")
     }
 
-    /// Cookies and all other headers share this parser.
+    /// The three readings of a date: for cookies, for `Expires`, and with its zone.
     static let httpDate: Target = Target(
         "http-date",
         seeds: [
             "Sun, 06 Nov 1994 08:49:37 GMT", "Sunday, 06-Nov-94 08:49:37 GMT",
             "Sun Nov  6 08:49:37 1994", "29 february 2400 1:2:3", "120.5",
-        ], words: ["Jan", "Dec", "23:59:60", "1601", "9999"]
+            "Sun Nov 06 1994 08:49:37 GMT+0200 (EET)", "Sun Nov 6 08:49:37 -03:30 1994",
+        ], words: ["Jan", "Dec", "23:59:60", "1601", "9999", "UTC", "+2359"]
     ) { (input: Input) in
         let headers: HTTPHeaders = ["Retry-After": input.text, "Date": input.line(1)]
         if let wait: Duration = headers.retryAfter(now: Date(timeIntervalSince1970: 0)) {
@@ -38,6 +39,14 @@ extension Target {
         let parsed: Date? = HTTPDate.parse(input.text)
         expectEqual(
             HTTPDate.parse(input.text.pieces(separatedBy: " ").joined(separator: "-")), parsed)
+        let zoned = ZonedDate(input.text)
+        if let strict = HTTPDate.parseStrictly(input.text) {
+            expectEqual(parsed, strict)
+            expectEqual(zoned?.date, strict)
+        }
+        if let zoned, let date = zoned.date {
+            expect(abs(date.timeIntervalSince(zoned.wallClock)) < 86400, "the offset is a day")
+        }
         let seconds: Int = parsed.map { Int($0.timeIntervalSince1970) } ?? input.number * 900
         expect(
             (-11_644_473_600...253_402_300_800).contains(seconds), "not in the years 1601 to 9999")
@@ -51,8 +60,11 @@ extension Target {
             gmtime_r(&time, &parts)
             var text: [UInt8] = Array(repeating: 0, count: 64)
             let count: Int = strftime(&text, 64, pattern, &parts)
-            let date: Date? = HTTPDate.parse(String(decoding: text[..<count], as: UTF8.self))
-            expectEqual(date?.timeIntervalSince1970, Double(seconds))
+            let written = String(decoding: text[..<count], as: UTF8.self)
+            expectEqual(HTTPDate.parseStrictly(written)?.timeIntervalSince1970, Double(seconds))
+            expectEqual(HTTPDate.parseStrictly(written + " +0130"), nil)
+            expectEqual(
+                ZonedDate(written + " +0130")?.date?.timeIntervalSince1970, Double(seconds - 5400))
         }
     }
 }
