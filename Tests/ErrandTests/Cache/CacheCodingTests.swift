@@ -8,9 +8,9 @@ import Testing
     }
 
     @Test func anUnknownCodingAnswersOnlyARequestThatAcceptsTheSame() async throws {
-        let stage = Stage.caching(["Cache-Control": "max-age=60", "Content-Encoding": "snappy"])
-        let snappy = Endpoint<String>.get().header("Accept-Encoding", "snappy")
-        let outcomes = try await [stage.outcome(snappy), stage.outcome(snappy), stage.outcome()]
+        let stage = Stage.caching(["Cache-Control": "max-age=60", "Content-Encoding": "x-own"])
+        let asking = Endpoint<String>.get().header("Accept-Encoding", "x-own")
+        let outcomes = try await [stage.outcome(asking), stage.outcome(asking), stage.outcome()]
         #expect(outcomes == ["1 miss", "1 hit", "2 miss"])
     }
 
