@@ -37,8 +37,13 @@ struct CacheEntry: Sendable {
     /// The headers that ask whether this is still current (section 4.3.1).
     var conditions: HTTPHeaders {
         var conditions: HTTPHeaders = [:]
-        conditions["If-None-Match"] = headers.values(for: "ETag").first
-        conditions["If-Modified-Since"] = headers.values(for: "Last-Modified").first
+        for (name, condition) in [
+            ("ETag", "If-None-Match"), ("Last-Modified", "If-Modified-Since"),
+        ] {
+            if let field = headers.fields(named: name).first {
+                conditions.set(field.renamed(condition))
+            }
+        }
         return conditions
     }
 
@@ -75,15 +80,17 @@ extension CacheEntry {
             String($0.timeIntervalSince1970)
         }
         record.append(
-            texts: [Self.format, key, String(status.code), String(body.count)] + times
-                + headers.flatMap { [$0.name, $0.value] })
+            texts: ([Self.format, key, String(status.code), String(body.count)] + times)
+                .map { Array($0.utf8) } + headers.flatMap { [Array($0.name.utf8), $0.bytes] })
         record.append(body)
         return record
     }
 
     init?(_ record: Data, for key: String) {
         var rest: Data = record
-        guard let texts: [String] = rest.popTexts(), texts.count >= 6, texts.count % 2 == 0,
+        guard let bytes = rest.popTexts() else { return nil }
+        let texts = bytes.map { String(decoding: $0, as: UTF8.self) }
+        guard texts.count >= 6, texts.count % 2 == 0,
             texts[0] == Self.format, texts[1] == key, let code: Int = Int(texts[2]),
             Int(texts[3]) == rest.count, let requested: Double = Double(texts[4]),
             let received: Double = Double(texts[5]), requested.isFinite, received.isFinite
@@ -92,7 +99,7 @@ extension CacheEntry {
             status: HTTPStatus(code),
             headers: HTTPHeaders(
                 stride(from: 6, to: texts.count, by: 2).map {
-                    HTTPHeaders.Field(name: texts[$0], value: texts[$0 + 1])
+                    HTTPHeaders.Field(name: texts[$0], bytes: bytes[$0 + 1])
                 }),
             body: Data(rest), requested: Date(timeIntervalSince1970: requested),
             received: Date(timeIntervalSince1970: received))
@@ -110,7 +117,7 @@ struct CacheLocator: Equatable {
 
     func encoded(for key: String) -> Data {
         var record: Data = Data()
-        record.append(texts: [Self.format, key, salt] + vary)
+        record.append(texts: ([Self.format, key, salt] + vary).map { Array($0.utf8) })
         return record
     }
 }
@@ -118,7 +125,8 @@ struct CacheLocator: Equatable {
 extension CacheLocator {
     init?(_ record: Data, for key: String) {
         var rest: Data = record
-        guard let texts: [String] = rest.popTexts(), rest.isEmpty, texts.count >= 3,
+        guard let texts = rest.popTexts()?.map({ String(decoding: $0, as: UTF8.self) }),
+            rest.isEmpty, texts.count >= 3,
             texts[0] == Self.format, texts[1] == key
         else { return nil }
         self.init(salt: texts[2], vary: Array(texts[3...]))
@@ -131,20 +139,20 @@ extension Data {
     }
 
     /// A count, and then each text after its length.
-    fileprivate mutating func append(texts: [String]) {
+    fileprivate mutating func append(texts: [[UInt8]]) {
         append(bigEndian: UInt32(clamping: texts.count))
-        for text: String in texts {
-            append(bigEndian: UInt32(clamping: text.utf8.count))
-            append(contentsOf: text.utf8)
+        for text in texts {
+            append(bigEndian: UInt32(clamping: text.count))
+            append(contentsOf: text)
         }
     }
 
-    fileprivate mutating func popTexts() -> [String]? {
+    fileprivate mutating func popTexts() -> [Data]? {
         guard let number: Int = popLength() else { return nil }
-        var texts: [String] = []
+        var texts: [Data] = []
         for _ in 0..<number {
             guard let length: Int = popLength() else { return nil }
-            texts.append(String(decoding: prefix(length), as: UTF8.self))
+            texts.append(prefix(length))
             self = dropFirst(length)
         }
         return texts

@@ -59,7 +59,7 @@ public final class RateLimiter: Sendable {
             // No wait is 30 years long, so a larger number is a time, in seconds or milliseconds.
             if seconds > 1e12 { seconds /= 1000 }
             if seconds > 1e9 {
-                seconds -= (headers["Date"].flatMap(HTTPDate.parse) ?? now).timeIntervalSince1970
+                seconds -= (headers.date("Date") ?? now).timeIntervalSince1970
             }
             return Duration(clampingSeconds: seconds)
         }.max()
