@@ -76,8 +76,22 @@ public struct SerializerRegistry: Sendable {
             {
                 subject += " from a reply labelled \(label.essence)"
             }
+            if serializer.format == .json, let charset = Self.legacyCharset(of: data, head) {
+                subject +=
+                    ", as the body is in the charset \(charset.quoted) and JSON must be UTF-8"
+            }
             throw ClientError.wrapping(error, as: .decoding, "could not decode \(subject)")
         }
+    }
+
+    /// The declared charset, if the body really is in one that is not Unicode. Many servers declare
+    /// one for UTF-8. The charsets of ISO 2022 have seven bits, and show by their escapes.
+    private static func legacyCharset(of data: Data, _ head: HTTPResponse.Head) -> String? {
+        guard let label = head.headers.mediaType?[parameter: "charset"], !label.isEmpty,
+            !label.asciiLowercased.hasPrefix("utf"),
+            data.contains(0x1B) || !String(decoding: data, as: UTF8.self).utf8.elementsEqual(data)
+        else { return nil }
+        return label
     }
 
     /// The serializers that could decode `type`. It throws if there are none.

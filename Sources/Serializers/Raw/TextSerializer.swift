@@ -3,7 +3,9 @@ import Foundation
 
 /// Reads the raw body of a reply as a `String`, even if it is JSON, and sends a `String` as UTF-8.
 ///
-/// A byte order mark decides the encoding, then the reply's charset, then UTF-8, then Latin-1.
+/// A byte order mark decides the encoding, and then the response's charset. Bytes that do not fit a
+/// charset throw, except that broken UTF-8 gives U+FFFD. Text with no charset is UTF-8 if it is
+/// valid, and otherwise Latin-1.
 public struct TextSerializer: InboundSerializer, OutboundSerializer {
     /// Makes the serializer.
     public init() {}
@@ -30,31 +32,24 @@ public struct TextSerializer: InboundSerializer, OutboundSerializer {
             request.headers["Content-Type"] ?? MediaType.text.description
     }
 
-    package static func text(from data: Data, charset: String?) -> String {
-        if data.starts(with: [0xEF, 0xBB, 0xBF]) { return String(wireBytes: data.dropFirst(3)) }
-        for (mark, encoding): ([UInt8], String.Encoding) in marks where data.starts(with: mark) {
-            if let text: String = String(data: Data(data.dropFirst(mark.count)), encoding: encoding)
-            {
-                return text
-            }
+    package static func text(from data: Data, charset label: String?) throws -> String {
+        let mark = marks.first { data.starts(with: $0.bytes) }
+        let content = data.dropFirst(mark?.bytes.count ?? 0)
+        guard let label, !label.isEmpty else {
+            guard let mark, mark.label != "UTF-8" else { return String(wireBytes: content) }
+            return Charset(label: mark.label).text(from: content) ?? String(wireBytes: data)
         }
-        let name: String? = charset?.lowercased().filter { $0 != "-" && $0 != "_" }
-        return name.flatMap { encodings[$0] }.flatMap { String(data: data, encoding: $0) }
-            ?? String(wireBytes: data)
+        guard let text = Charset(label: mark?.label ?? label).text(from: content) else {
+            throw DecodingError.dataCorrupted(
+                DecodingError.Context(
+                    codingPath: [],
+                    debugDescription: "The body cannot be read in its charset \(label.quoted)."))
+        }
+        return text
     }
 
-    private static let marks: [([UInt8], String.Encoding)] = [
-        ([0xFF, 0xFE, 0, 0], .utf32LittleEndian), ([0, 0, 0xFE, 0xFF], .utf32BigEndian),
-        ([0xFF, 0xFE], .utf16LittleEndian), ([0xFE, 0xFF], .utf16BigEndian),
-    ]
-
-    private static let encodings: [String: String.Encoding] = [
-        "iso88591": .isoLatin1, "latin1": .isoLatin1, "iso88592": .isoLatin2, "latin2": .isoLatin2,
-        "windows1250": .windowsCP1250, "windows1251": .windowsCP1251, "windows1252": .windowsCP1252,
-        "cp1252": .windowsCP1252, "windows1253": .windowsCP1253, "windows1254": .windowsCP1254,
-        "utf16": .utf16BigEndian, "utf16be": .utf16BigEndian, "utf16le": .utf16LittleEndian,
-        "utf32": .utf32BigEndian, "utf32be": .utf32BigEndian, "utf32le": .utf32LittleEndian,
-        "shiftjis": .shiftJIS, "eucjp": .japaneseEUC, "iso2022jp": .iso2022JP,
-        "macintosh": .macOSRoman,
+    private static let marks: [(bytes: [UInt8], label: String)] = [
+        ([0xEF, 0xBB, 0xBF], "UTF-8"), ([0xFF, 0xFE, 0, 0], "UTF-32LE"),
+        ([0, 0, 0xFE, 0xFF], "UTF-32BE"), ([0xFF, 0xFE], "UTF-16LE"), ([0xFE, 0xFF], "UTF-16BE"),
     ]
 }

@@ -138,7 +138,10 @@ extension Recorder.Exchange {
     /// if it holds a secret, so that otherwise its bytes replay exactly.
     private func text(of data: Data, _ headers: HTTPHeaders) -> String? {
         let type: MediaType? = headers.mediaType
-        let text: String = TextSerializer.text(from: data, charset: type?[parameter: "charset"])
+        // A body that does not fit its charset, such as one that was cut, may still hold a secret.
+        let text =
+            (try? TextSerializer.text(from: data, charset: type?[parameter: "charset"]))
+            ?? String(wireBytes: data)
         let clean: String = secrets.redact(body: text, mediaType: type)
         let isExact: Bool = text.utf8.elementsEqual(data) && !data.contains(0)
         return isExact || clean != text ? clean : nil

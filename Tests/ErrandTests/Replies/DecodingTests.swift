@@ -42,12 +42,52 @@ import Testing
             ("utf-16", [0xFF, 0xFE, 0xE9, 0], "é"), ("Shift_JIS", [0x82, 0xA0], "あ"),
             ("", [0xC3, 0xA9], "é"),
             ("utf-8", [0xEF, 0xBB, 0xBF, 0x61], "a"), ("", [0x63, 0xE9], "cé"),
-            ("unknown", [0xC3, 0xA9], "é"),
+            ("unknown", [0xC3, 0xA9], "é"), ("gbk", [0xD6, 0xD0, 0xCE, 0xC4], "中文"),
+            ("koi8-r", [0xC4, 0xC1], "да"), ("EUC-JP", [0xC6, 0xFC, 0xCB, 0xDC], "日本"),
+            ("Big5", [0xA4, 0xA4], "中"), ("euc-kr", [0xC7, 0xD1], "한"),
+            ("iso-8859-15", [0xA4], "€"), ("windows-1255", [0xF9, 0xE0], "שא"),
+            ("Shift_JIS", [0x5C, 0x7E], "\\~"), ("utf-16", [0, 0xE9], "é"), ("gbk", [], ""),
+            ("UTF-8", [0xC3, 0xA9, 0xE4, 0xB8], "é\u{FFFD}"),
+            ("utf8", [0xEF, 0xBB, 0xBF, 0xC3, 0xA9, 0xC3], "é\u{FFFD}"),
+            ("gbk", [0xEF, 0xBB, 0xBF, 0xC3, 0xA9], "é"),
         ] as [(String, [UInt8], String)])
     func textFollowsItsCharset(charset: String, bytes: [UInt8], expected: String) async throws {
         let reply = ScriptedReply(
             headers: ["Content-Type": "text/plain; charset=\(charset)"], body: Data(bytes))
         #expect(try await Rig(reply).send(Endpoint<String>.get()) == expected)
+    }
+
+    @Test func aLongTextIsConvertedWhole() async throws {
+        let reply = ScriptedReply(
+            headers: ["Content-Type": "text/plain; charset=windows-1252"],
+            body: Data(repeating: 0x80, count: 100_000))
+        let text = try await Rig(reply).send(Endpoint<String>.get())
+        #expect(text == String(repeating: "€", count: 100_000))
+    }
+
+    @Test(
+        arguments: [
+            ("gbk", [0xD6, 0xD0, 0xCE]), ("EUC-JP", [0xFF, 0x41]), ("unknown", [0x63, 0xE9]),
+            ("gbk//IGNORE", [0xD6, 0xD0]), ("utf-16", [0xFF, 0xFE, 0x00, 0xD8, 0x41, 0x00]),
+        ] as [(String, [UInt8])])
+    func bytesThatDoNotFitNameTheCharset(charset: String, bytes: [UInt8]) async throws {
+        let reply = ScriptedReply(
+            headers: ["Content-Type": "text/plain; charset=\(charset)"], body: Data(bytes))
+        let error = try await Rig(reply).failure(Endpoint<String>.get())
+        #expect(error.kind == .decoding)
+        #expect(error.message.contains("charset \"\(charset)\""))
+    }
+
+    @Test func jsonInALegacyCharsetNamesIt() async throws {
+        let headers: HTTPHeaders = ["Content-Type": "application/json; charset=ISO-8859-1"]
+        let rig = try Rig(
+            ScriptedReply(
+                headers: headers, body: Data(#"{"id":7,"name":"Zo"#) + [0xEB, 0x22, 0x7D]),
+            ScriptedReply(headers: headers, body: Data(#"{"id":7,"name":"Zoë"}"#)),
+            ScriptedReply(headers: headers, body: Data(#"{"id":7"#)))
+        #expect(try await rig.failure(Endpoint<User>.get()).message.contains("ISO-8859-1"))
+        #expect(try await rig.send(Endpoint<User>.get()).name == "Zoë")
+        #expect(try await !rig.failure(Endpoint<User>.get()).message.contains("ISO-8859-1"))
     }
 
     @Test func realWorldJSONRoundTrips() async throws {
