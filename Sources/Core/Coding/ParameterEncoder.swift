@@ -44,7 +44,26 @@ struct ParameterEncoder: Encoder, SingleValueEncodingContainer {
     func encodeNil() {}
 
     func encode<Value: Encodable>(_ value: Value) throws {
-        if let text: String = try text(of: value) {
+        do {
+            try fill(with: value)
+        } catch let problem as StandardValues.Refusal {
+            throw refusal(value, problem.reason)
+        }
+    }
+
+    // Without these, the protocols' own versions throw.
+
+    @available(macOS 15, iOS 18, tvOS 18, watchOS 11, visionOS 2, *)
+    func encode(_ value: Int128) { node.text = String(value) }
+
+    @available(macOS 15, iOS 18, tvOS 18, watchOS 11, visionOS 2, *)
+    func encode(_ value: UInt128) { node.text = String(value) }
+
+    private func fill<Value: Encodable>(with value: Value) throws {
+        let text: String? =
+            try Value.self == Date.self
+            ? (value as? Date).map(dates.parameterText(for:)) : StandardValues.text(of: value)
+        if let text {
             node.text = text
             return
         }
@@ -54,25 +73,7 @@ struct ParameterEncoder: Encoder, SingleValueEncodingContainer {
         var inner: ParameterEncoder = self
         inner.depth += 1
         try value.encode(to: inner)
-    }
-
-    private func text<Value>(of value: Value) throws -> String? {
-        // Types are compared first: a cast is slow, and it would look inside an optional.
-        if Value.self == String.self { return value as? String }
-        if Value.self == Int.self { return (value as? Int).map { String($0) } }
-        if Value.self == Bool.self { return value as? Bool == true ? "true" : "false" }
-        if Value.self == Date.self { return try (value as? Date).map(dates.parameterText(for:)) }
-        if Value.self == URL.self { return (value as? URL)?.absoluteString }
-        if Value.self == Data.self { return (value as? Data)?.base64EncodedString() }
-        if Value.self is any BinaryInteger.Type { return "\(value)" }
-        guard Value.self is any BinaryFloatingPoint.Type || Value.self == Decimal.self else {
-            return nil
-        }
-        let text: String = "\(value)"
-        guard text.utf8.last?.isDigit == true else {
-            throw refusal(value, "\(text) is not a finite number.")
-        }
-        return text.hasSuffix(".0") ? String(text.dropLast(2)) : text
+        if !node.isPlain { try StandardValues.review(node, of: value) }
     }
 
     private func refusal(_ value: Any, _ reason: String) -> EncodingError {
@@ -103,6 +104,12 @@ struct ParameterEncoder: Encoder, SingleValueEncodingContainer {
         func encode(_ value: some Encodable, forKey key: Key) throws {
             try add(key).encode(value)
         }
+
+        @available(macOS 15, iOS 18, tvOS 18, watchOS 11, visionOS 2, *)
+        func encode(_ value: Int128, forKey key: Key) { add(key).node.text = String(value) }
+
+        @available(macOS 15, iOS 18, tvOS 18, watchOS 11, visionOS 2, *)
+        func encode(_ value: UInt128, forKey key: Key) { add(key).node.text = String(value) }
 
         func nestedContainer<Nested: CodingKey>(
             keyedBy type: Nested.Type, forKey key: Key
@@ -137,6 +144,12 @@ struct ParameterEncoder: Encoder, SingleValueEncodingContainer {
         func encode(_ value: some Encodable) throws {
             try add().encode(value)
         }
+
+        @available(macOS 15, iOS 18, tvOS 18, watchOS 11, visionOS 2, *)
+        func encode(_ value: Int128) { add().node.text = String(value) }
+
+        @available(macOS 15, iOS 18, tvOS 18, watchOS 11, visionOS 2, *)
+        func encode(_ value: UInt128) { add().node.text = String(value) }
 
         func nestedContainer<Nested: CodingKey>(
             keyedBy type: Nested.Type
