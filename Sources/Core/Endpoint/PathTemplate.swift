@@ -39,10 +39,13 @@ enum PathTemplate {
             let keepsSlashes: Bool = rest.first == UInt8(ascii: "+")
             let name: String = String(
                 decoding: rest[..<end].dropFirst(keepsSlashes ? 1 : 0), as: UTF8.self)
-            rest = rest[(end + 1)...]
-            guard let text: String = values.first(where: { $0.name == name })?.text else {
-                throw ClientError(.invalidRequest, "the placeholder {\(name)} has no value")
+            let value = values.first { $0.name == name }
+            guard let text = value?.text else {
+                let written = String(decoding: rest[..<end], as: UTF8.self)
+                let fault = (value == nil ? unsupportedSyntax(in: name) : nil) ?? "has no value"
+                throw ClientError(.invalidRequest, "the placeholder {\(written)} \(fault)")
             }
+            rest = rest[(end + 1)...]
             unused.removeAll { $0 == name }
             if !output.contains(UInt8(ascii: "?")) {
                 try check(text, named: name, keepsSlashes: keepsSlashes)
@@ -53,6 +56,24 @@ enum PathTemplate {
             throw ClientError(.invalidRequest, "the path value \(name.quoted) has no placeholder")
         }
         return output
+    }
+
+    /// What else of RFC 6570 a placeholder uses, and what to write instead.
+    private static func unsupportedSyntax(in name: String) -> String? {
+        guard let first = name.unicodeScalars.first else { return "has no name" }
+        if "#./;?&=,!@|".unicodeScalars.contains(first) {
+            let advice =
+                "?&".unicodeScalars.contains(first)
+                ? "use query(_:_:) for a query parameter" : "only {name} and {+name} are"
+            return "has the operator \"\(first)\", which is not supported; \(advice)"
+        }
+        if name.utf8.contains(UInt8(ascii: ",")) {
+            return "has several names, which is not supported; give each a placeholder of its own"
+        }
+        let modifier = name.hasSuffix("*") ? "*" : name.cut(at: ":").after.map { ":" + $0 }
+        return modifier.map {
+            "has the modifier \($0.quoted), which is not supported; only {name} and {+name} are"
+        }
     }
 
     private static var unbalanced: ClientError {

@@ -149,6 +149,22 @@ import Testing
         #expect(rig.server.connectionCount == 0)
     }
 
+    @Test(arguments: [
+        ("{?x}", #"operator "?""#), ("{/x}", #"operator "/""#), ("{#x}", ##"operator "#""##),
+        ("{.x}", #"operator ".""#), ("{;x}", #"operator ";""#), ("{&x}", #"operator "&""#),
+        ("{=x}", #"operator "=""#), ("{?x,y}", #"operator "?""#), ("{x*}", #"modifier "*""#),
+        ("{+x*}", #"modifier "*""#), ("{x:3}", #"modifier ":3""#), ("{x,y}", "several names"),
+        ("{}", "no name"),
+    ])
+    func anUnsupportedPlaceholderSaysWhy(placeholder: String, cause: String) async throws {
+        let error = try await clientError {
+            _ = try await address("https://h", .get("a" + placeholder).path("x", 1))
+        }
+        #expect(error.kind == .invalidRequest)
+        #expect(error.message.contains(placeholder))
+        #expect(error.message.contains(cause))
+    }
+
     @Test func aHostMeansHTTPS() async throws {
         let stub = StubTransport { _ in HTTPResponse(status: 204) }
         try await Client(host: "api.example.com:8443", transport: stub).send(

@@ -5,7 +5,7 @@ import Foundation
 extension Target {
     static let pathTemplate: Target = Target(
         "path-template", seeds: ["users/{a}/%2F é/{+b}?q={a}\nx y\nc/d", "{a}{b}\n.\n/.."],
-        words: ["{a}", "{+b}", "..", "%2e", "://"]
+        words: ["{a}", "{+b}", "{?a,b}", "{a:3}", "..", "%2e", "://"]
     ) { (input: Input) in
         let (one, other): (String, String) = (input.line(1), input.line(2))
         let values: [(name: String, text: String?)] = [("a", one), ("b", other)]
