@@ -1,4 +1,4 @@
-import Foundation
+import ErrandCore
 
 /// An HTTP Archive, version 1.2. Whatever replaying can do without is optional, since browsers and
 /// proxies each leave out different fields.
@@ -9,7 +9,7 @@ struct HAR: Codable {
         var entries: [Entry]
     }
 
-    struct Creator: Codable {
+    struct Creator: Encodable {
         var name: String? = "Errand"
         /// The version of the fields that Errand adds, which start with an underscore.
         var version: String? = "1"
@@ -60,6 +60,7 @@ struct HAR: Codable {
     struct PostData: Codable {
         var mimeType: String?
         var text: String?
+        var params: [Pair]?
     }
 
     struct Content: Codable {
@@ -74,13 +75,20 @@ struct HAR: Codable {
         var value: String?
     }
 
-    struct Timings: Codable {
+    struct Timings: Encodable {
         var send: Double? = 0
         var wait: Double? = 0
         var receive: Double? = 0
     }
 
-    struct Ignored: Codable {}
+    struct Ignored: Encodable {}
 
     var log: Log
+}
+
+extension [HAR.Pair] {
+    /// The value of the first header called `name`.
+    func value(for name: String) -> String? {
+        first { $0.name.equalsIgnoringCase(name) }?.value?.trimmed
+    }
 }

@@ -67,13 +67,24 @@ struct QueryPair: Hashable {
     /// The pairs by name. Those of one name keep their order.
     static func all(in text: String) -> [QueryPair] {
         text.pieces(separatedBy: "&").filter { !$0.isEmpty }.map { pair in
-            let (name, value): (String, String?) = pair.replacingOccurrences(of: "+", with: " ")
-                .cut(at: "=")
-            return QueryPair(
-                name: name.removingPercentEncoding ?? name,
-                value: value?.removingPercentEncoding ?? value ?? "")
-        }.sorted { $0.name < $1.name }
+            let (name, value) = pair.cut(at: "=")
+            return QueryPair(escapedName: name, value: value ?? "")
+        }.sortedByName
     }
+}
+
+extension QueryPair {
+    init(escapedName name: String, value: String) {
+        func unescaped(_ text: String) -> String {
+            let spaced = text.replacingOccurrences(of: "+", with: " ")
+            return spaced.removingPercentEncoding ?? spaced
+        }
+        self.init(name: unescaped(name), value: unescaped(value))
+    }
+}
+
+extension [QueryPair] {
+    var sortedByName: [QueryPair] { sorted { $0.name < $1.name } }
 }
 
 extension URL {

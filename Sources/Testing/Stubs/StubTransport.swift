@@ -8,10 +8,15 @@ public actor StubTransport: Transport {
     /// Makes the reply to a request, whose body is in memory.
     public typealias Responder = @Sendable (HTTPRequest) async throws -> HTTPResponse
 
+    /// What a request has and what a stub wants instead, in words that follow "with".
+    typealias Difference = (found: String, wanted: String)
+
     struct Stub {
         /// What it matches, for the message about a request that nothing matches.
         let label: String
         let matches: @Sendable (HTTPRequest) -> Bool
+        /// Why it does not match, for a request that has its method and URL.
+        var difference: @Sendable (HTTPRequest) -> Difference? = { _ in nil }
         /// Also gets the number of earlier requests that the stub has answered.
         let respond: @Sendable (HTTPRequest, Int) async throws -> HTTPResponse
         var uses: Int = 0
@@ -114,7 +119,7 @@ public actor StubTransport: Transport {
         requests.append(request)
         guard let index: Int = stubs.lastIndex(where: { $0.matches(request) }) else {
             if let fallback { return fallback }
-            throw ClientError.unmatched(request, labels: stubs.map(\.label))
+            throw ClientError.unmatched(request, among: stubs)
         }
         defer { stubs[index].uses += 1 }
         return { [respond = stubs[index].respond, uses = stubs[index].uses] in

@@ -9,10 +9,18 @@ extension ClientError.Kind {
 
 extension ClientError {
     /// The client adds the whole URL, with the secrets that it knows hidden.
-    static func unmatched(_ request: HTTPRequest, labels: [String]) -> ClientError {
+    static func unmatched(_ request: HTTPRequest, among stubs: [StubTransport.Stub]) -> ClientError
+    {
         let path: String = request.url.path(percentEncoded: true)
         let wanted: [String] = [path, request.url.absoluteString].map { "\(request.method) \($0)" }
-        let nearest: String? = labels.map { label in
+        for stub in stubs.reversed() {
+            guard let difference = stub.difference(request) else { continue }
+            return ClientError(
+                .unmatchedRequest,
+                "no stub matches \(wanted[0]) with \(difference.found); "
+                    + "the nearest is \(stub.label) with \(difference.wanted)")
+        }
+        let nearest: String? = stubs.map(\.label).map { label in
             (label, wanted.map { distance($0, label) }.min() ?? 0)
         }
         .min { $0.1 < $1.1 }?.0

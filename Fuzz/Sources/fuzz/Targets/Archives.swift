@@ -17,6 +17,12 @@ extension Target {
             {"log":{"entries":[{"request":{"method":"POST","url":"http://a/","postData":
             {"mimeType":"application/json","text":"{\"a\":[1]}"}},"response":{"status":304}}]}}
             """#,
+            #"""
+            {"log":{"entries":[{"request":{"method":"POST","url":"http://a/","headers":
+            [{"name":"Range","value":"bytes=0-1"}],"postData":{"params":[{"name":"a","value":"%41"}]}},
+            "response":{"status":"206","headers":[{"name":"Content-Length","value":2}],
+            "content":{"size":-1}}}]}}
+            """#,
         ],
         words: jsonWords + ["application/x-www-form-urlencoded", "\"_failure\":", "%2F", "[::1]"]
     ) { (input: Input) in
