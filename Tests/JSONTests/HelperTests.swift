@@ -53,12 +53,24 @@ import Testing
         #expect(try coder.text(ids) == #"["18035768958676993","7"]"#)
         #expect(
             try coder.text(coder.decode(NumberString<Decimal>.self, #""19.99""#)) == #""19.99""#)
-        for text in ["", "1,000", "1.5x", "NaN", "0x10", "1e999", #"1\u0000"#] {
+        for text in ["", "1,000", "1.5x", "NaNa", "0x10", "1e999", #"1\u0000"#] {
             #expect(
                 failure { try coder.decode([NumberString<Double>].self, "[\"\(text)\"]") }?.path
                     == "[0]")
         }
         #expect(failure { try coder.encode([NumberString(Double.nan)]) }?.path == "[0]")
+    }
+
+    @Test func numbersInStringsNeedNotBeFinite() throws {
+        let text = #"["+Inf","-Inf","inf","Infinity","-Infinity"]"#
+        #expect(
+            try coder.decode([NumberString<Double>].self, text).map(\.value)
+                == [.infinity, -.infinity, .infinity, .infinity, -.infinity])
+        #expect(try coder.decode(NumberString<Double>.self, #""NaN""#).value.isNaN)
+        #expect(try coder.decode(NumberString<Float>.self, #""nan""#).value.isNaN)
+        #expect(
+            failure { try coder.decode(NumberString<Int>.self, #""NaN""#) }?.kind == "dataCorrupted"
+        )
     }
 
     @Test func aDateOnlyIsADayInEveryZone() throws {

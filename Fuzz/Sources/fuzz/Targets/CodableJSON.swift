@@ -6,6 +6,7 @@ extension Target {
         "json-codable",
         seeds: modelSeeds + [
             #"{"shape":{"box":{"side_length":2,"sideLength":3}},"money":1.10,"day":"2024-02-29"}"#,
+            #"{"shape":{"box":{"SIDE__Length":2}},"BY_NUMBER":{"1":true},"price":"+Inf"}"#,
             #"{"price":"1.5","open":"x","lossy":[1,"a"],"patch":null,"byNumber":{"1":true},"any":[1]}"#,
         ], words: modelWords
     ) { (input: Input) in
@@ -26,7 +27,10 @@ extension Target {
                     (try? foundation.decode(CodedModel.self, from: written)) ?? model, model)
             }
         }
-        if let special: SpecialModel = try decodeOrRefuse(input.data, coder) {
+        // A number that is not finite is read from a string, but never written.
+        if let special: SpecialModel = try decodeOrRefuse(input.data, coder),
+            special.price?.value.isFinite != false
+        {
             let written: Data = try coder.encode(special)
             let again: SpecialModel = try coder.decode(SpecialModel.self, from: written)
             expectEqual(try JSON(parsing: coder.encode(again)), try JSON(parsing: written))

@@ -1,8 +1,11 @@
+import ErrandCore
 import Foundation
 
 /// A number that an API sends in a string, such as an identifier or a price.
 ///
-/// It reads `"12.50"` as well as `12.50`, by JSON's rules for numbers, and writes a string.
+/// It reads `"12.50"` as well as `12.50`, by JSON's rules for numbers, and writes a string. A
+/// floating-point type also reads `"NaN"`, `"Inf"` and `"Infinity"`, in any case and with a sign.
+/// Writing those throws.
 public struct NumberString<Value: Numeric & Codable>: Equatable {
     /// The number.
     public var value: Value
@@ -23,6 +26,12 @@ extension NumberString: Codable {
             value = try container.decode(Value.self)
             return
         }
+        if let type = Value.self as? any FloatingPoint.Type,
+            let special = Self.nonFinite(type, named: text) as? Value
+        {
+            value = special
+            return
+        }
         // A zero byte would make the text look like UTF-16.
         guard !text.utf8.contains(0),
             let number: Value = try? JSONCoder().decode(Value.self, from: Data(text.utf8))
@@ -32,6 +41,16 @@ extension NumberString: Codable {
                 debugDescription: "The string is not a JSON number that fits in \(Value.self).")
         }
         value = number
+    }
+
+    private static func nonFinite<Number: FloatingPoint>(_: Number.Type, named text: String) -> Any?
+    {
+        switch text.asciiLowercased {
+        case "nan", "+nan", "-nan": Number.nan
+        case "inf", "+inf", "infinity", "+infinity": Number.infinity
+        case "-inf", "-infinity": -Number.infinity
+        default: nil
+        }
     }
 
     public func encode(to encoder: any Encoder) throws {
