@@ -40,6 +40,16 @@ private final class Dog: Animal {
         try coder.decode(Captured.self, text).decoder.container(keyedBy: AnyKey.self)
     }
 
+    @Test func theTypeThatIsPassedIsTheTypeThatIsMade() throws {
+        let type: Animal.Type = Dog.self
+        let text = #"{"tricks":2,"super":{"name":"Rex"}}"#
+        #expect(try (coder.decode(type, text) as? Dog)?.tricks == 2)
+        let single = try coder.decode(Captured.self, text).decoder.singleValueContainer()
+        #expect(try single.decode(type) is Dog)
+        var array = try coder.decode(Captured.self, "[\(text)]").decoder.unkeyedContainer()
+        #expect(try array.decode(type) is Dog)
+    }
+
     @Test func foundationTypesRoundTrip() throws {
         struct Model: Codable, Equatable {
             var decimal: Decimal

@@ -2,12 +2,18 @@
 ///
 /// A style converts the property's name, not the wire's key, so `userID` and `avatarURL`
 /// round-trip. It never applies to the keys of a dictionary or of dynamic JSON.
+///
+/// The snake and kebab styles also read a key whose words are in another case or whose numbers are
+/// set apart, such as `USER_NAME` or `address_line_1`.
 public struct KeyStyle: Sendable {
     /// A class, so that converted names can be cached under its identity.
     package final class Rule: Sendable {
         let convert: @Sendable (String) -> String
+        /// The ASCII character between words. Nil for a custom style.
+        package let separator: UInt8?
 
-        init(_ convert: @escaping @Sendable (String) -> String) {
+        init(separator: UInt8? = nil, _ convert: @escaping @Sendable (String) -> String) {
+            self.separator = separator
             self.convert = convert
         }
     }
@@ -18,11 +24,17 @@ public struct KeyStyle: Sendable {
     /// Names are used as they are declared.
     public static let asDeclared: KeyStyle = KeyStyle(rule: nil)
 
-    /// `avatarURL` is `avatar_url`, and `userIDs` is `user_ids`.
-    public static let snakeCase: KeyStyle = .custom { lowercasedWords(of: $0, separator: "_") }
+    /// `avatarURL` is `avatar_url`, `userIDs` is `user_ids`, and `addressLine1` is `address_line1`.
+    /// It reads every key that Foundation's `convertFromSnakeCase` reads.
+    public static let snakeCase: KeyStyle = .lowercased(separator: "_")
+
+    /// Snake case in which a number starts a word: `addressLine1` is `address_line_1`, and
+    /// `image2x` is `image_2x`.
+    public static let snakeCaseSeparatingNumbers: KeyStyle = .lowercased(
+        separator: "_", separatesNumbers: true)
 
     /// `avatarURL` is `avatar-url`.
-    public static let kebabCase: KeyStyle = .custom { lowercasedWords(of: $0, separator: "-") }
+    public static let kebabCase: KeyStyle = .lowercased(separator: "-")
 
     /// Converts with `wireName`, whose results are cached: one name must always give one key.
     public static func custom(
@@ -36,14 +48,23 @@ public struct KeyStyle: Sendable {
         rule?.convert(propertyName) ?? propertyName
     }
 
-    private static func lowercasedWords(of name: String, separator: Character) -> String {
-        let letters: [Character] = Array(name)
-        var result: String = ""
-        for index in letters.indices {
-            if startsWord(letters, at: index) { result.append(separator) }
-            result += letters[index].lowercased()
+    private static func lowercased(
+        separator: Unicode.Scalar, separatesNumbers: Bool = false
+    ) -> KeyStyle {
+        let rule = Rule(separator: UInt8(ascii: separator)) { name in
+            let letters = Array(name)
+            var result = ""
+            for index in letters.indices {
+                let startsNumber =
+                    index > 0 && letters[index].isNumber && letters[index - 1].isLetter
+                if (separatesNumbers && startsNumber) || startsWord(letters, at: index) {
+                    result.unicodeScalars.append(separator)
+                }
+                result += letters[index].lowercased()
+            }
+            return result
         }
-        return result
+        return KeyStyle(rule: rule)
     }
 
     private static func startsWord(_ letters: [Character], at index: Int) -> Bool {

@@ -3,13 +3,16 @@ package struct VerbatimKey: CodingKey {
     package let stringValue: String
     package let intValue: Int?
 
-    package init(stringValue: String) {
+    package init(_ stringValue: String, intValue: Int?) {
         self.stringValue = stringValue
-        intValue = nil
+        self.intValue = intValue
+    }
+
+    package init(stringValue: String) {
+        self.init(stringValue, intValue: nil)
     }
 
     package init(intValue: Int) {
-        stringValue = String(intValue)
-        self.intValue = intValue
+        self.init(String(intValue), intValue: intValue)
     }
 }

@@ -85,9 +85,9 @@ struct Planner {
             }
         }
         // As for Codable, the name as declared matches too, unless it is already some property's key.
-        for (index, property) in properties.enumerated()
-        where property.options.key == nil && owners[property.name] == nil {
-            fields[index].fallbackKey = property.name
+        for (index, property) in properties.enumerated() where property.options.key == nil {
+            fields[index].followsStyle = keys.rule != nil
+            if owners[property.name] == nil { fields[index].fallbackKey = property.name }
         }
         plan.record.define(fields)
         return plan.mapping(for: type)

@@ -71,7 +71,8 @@ package final class JSONReader: @unchecked Sendable {
     package static func decodable<Value: Decodable>(_ type: Value.Type) -> JSONReader {
         builtIn(for: type)
             ?? JSONReader(of: type) { (node: JSONNode, slot: UnsafeMutableRawPointer) in
-                slot.initializeMemory(as: type, to: try Value(from: JSONValueDecoder(node: node)))
+                slot.initializeMemory(
+                    as: type, to: try type.init(from: JSONValueDecoder(node: node)))
             }
     }
 
@@ -104,6 +105,7 @@ package final class JSONReader: @unchecked Sendable {
     ) -> JSONReader {
         JSONReader(of: type) { (node: JSONNode, slot: UnsafeMutableRawPointer) in
             try node.requireObject(for: type)
+            node.numberKeys(by: KeyNumbering.dictionaryTag)
             var result: [Key: Value] = Dictionary(
                 minimumCapacity: min(
                     node.count, JSONNode.mostBytesReserved / max(MemoryLayout<Value>.stride, 16)))
@@ -129,7 +131,8 @@ extension JSONNode {
         if let reader: Unmanaged<JSONReader> = document.context.caches.reader(for: type) {
             return try reader.takeUnretainedValue().value(of: self)
         }
-        return try Value(from: JSONValueDecoder(node: self))
+        // `type` may be a subclass of `Value`.
+        return try type.init(from: JSONValueDecoder(node: self))
     }
 
     /// `read` initializes one element's memory, as a `JSONReader` does.

@@ -14,12 +14,12 @@ final class JSONHole {
     unowned(unsafe) let parent: JSONOutput
     let level: Int
     let offset: Int
-    let key: VerbatimKey
+    let key: any CodingKey
     let slot: JSONSlot
     /// Whether it is a nested container, which adds to an earlier value of its key.
     var isContainer: Bool = false
 
-    fileprivate init(in parent: JSONOutput, key: VerbatimKey) {
+    fileprivate init(in parent: JSONOutput, key: any CodingKey) {
         self.parent = parent
         self.key = key
         level = parent.depth
@@ -50,7 +50,8 @@ extension JSONSlot {
         let holeName: JSONHole.Name = JSONHole.Name(level: output.depth, key: key)
         if reusing, let hole: JSONHole = output.reusableHoles[holeName] { return hole.slot }
         output.writeMemberKey(name, converted: converted)
-        let hole: JSONHole = output.addHole(key: VerbatimKey(stringValue: key))
+        let hole: JSONHole = output.addHole(
+            key: output.context.caches.pathKey(key, tag: output.top.pointee.numbering))
         hole.isContainer = reusing
         output.reusableHoles[holeName] = hole
         return hole.slot
@@ -58,7 +59,7 @@ extension JSONSlot {
 }
 
 extension JSONOutput {
-    fileprivate func addHole(key: VerbatimKey) -> JSONHole {
+    fileprivate func addHole(key: any CodingKey) -> JSONHole {
         let hole: JSONHole = JSONHole(in: self, key: key)
         top.pointee.hasHoles = true
         holes.append(hole)

@@ -23,6 +23,8 @@ package final class JSONOutput {
 
         /// Tells a slot whether this is still its level. Zero when no slot refers to it.
         var serial: UInt32 = 0
+        /// The type of an object's keys.
+        var numbering: KeyNumbering.Tag = KeyNumbering.noTag
         var count: Int = 0
 
         /// Offsets in the text of the value, and of its latest key.
@@ -272,7 +274,7 @@ package final class JSONOutput {
     }
 
     private func ownPath(toLevel end: Int) -> [any CodingKey] {
-        (0..<min(end, depth + 1)).compactMap { (index: Int) -> VerbatimKey? in
+        (0..<min(end, depth + 1)).compactMap { (index: Int) -> (any CodingKey)? in
             let level: Level = levels[index]
             guard level.count > 0 else { return nil }
             guard level.state == .object else { return VerbatimKey(intValue: level.count - 1) }
@@ -281,7 +283,9 @@ package final class JSONOutput {
                 last += base[last] == ASCII.backslash ? 2 : 1
             }
             guard last < offset else { return nil }
-            return (try? parse(from: level.keyStart, to: last + 1).text).map(VerbatimKey.init)
+            return (try? parse(from: level.keyStart, to: last + 1).text).map {
+                context.caches.pathKey($0, tag: level.numbering)
+            }
         }
     }
 

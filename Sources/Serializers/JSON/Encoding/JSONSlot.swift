@@ -70,8 +70,11 @@ struct JSONSlot {
         output.invalid("One encoder was given two values, or two kinds of container.")
     }
 
-    func sortMembers() {
-        if isCurrent { output.top.pointee.sortsKeys = true }
+    @inline(__always)
+    func prepareMembers(sorted: Bool, numberedBy tag: KeyNumbering.Tag) {
+        guard isCurrent else { return }
+        output.top.pointee.numbering = tag
+        if sorted { output.top.pointee.sortsKeys = true }
     }
 
     // MARK: Writing

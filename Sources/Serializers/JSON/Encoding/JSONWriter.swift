@@ -79,6 +79,7 @@ package final class JSONWriter: @unchecked Sendable {
             let names: [(offset: Int, element: String)] =
                 dictionary.keys.map(\.description).enumerated().sorted { $0.element < $1.element }
             try output.beginObject()
+            output.top.pointee.numbering = KeyNumbering.dictionaryTag
             for (position, name) in names {
                 output.separate()
                 output.writeSeparatedKey(name)

@@ -23,10 +23,13 @@ final class JSONDocument {
     private var origins: [(parent: UInt32, position: UInt32)] = []
 
     /// The keys that paths have passed through. Many errors under one huge key share its text.
-    private var pathKeys: [Int: any CodingKey] = Dictionary()
+    private var pathNames: [Int: String] = Dictionary()
 
     /// The members of wide objects by key, for each object that has been searched.
     private var memberIndexes: [Int: [[UInt8]: Int]] = Dictionary()
+
+    /// The same for the other spellings of their keys, for each in which a key was missing.
+    var respelledKeys: [Int: RespelledKeys] = Dictionary()
 
     var root: JSONNode { JSONNode(document: self, index: 0) }
 
@@ -95,13 +98,13 @@ final class JSONDocument {
         var current: Int = index
         while current > 0 {
             let parent: Int = Int(origins[current].parent)
-            let key: any CodingKey =
-                pathKeys[current]
-                ?? (tokens[parent].kind == .object
-                    ? VerbatimKey(stringValue: string(at: current - 1))
-                    : VerbatimKey(intValue: Int(origins[current].position)))
-            if current != index { pathKeys[current] = key }
-            path.append(key)
+            if tokens[parent].kind == .object {
+                let name = pathNames[current] ?? string(at: current - 1)
+                if current != index { pathNames[current] = name }
+                path.append(context.caches.pathKey(name, tag: tokens[parent].numbering))
+            } else {
+                path.append(VerbatimKey(intValue: Int(origins[current].position)))
+            }
             current = parent
         }
         return rootPath + path.reversed()

@@ -3,7 +3,7 @@ import ErrandCore
 /// One value in a parsed document. Every route to a model reads through it.
 package struct JSONNode {
     /// Objects with more members than this are searched through a hash table.
-    private static var widestScanned: UInt32 { 128 }
+    static var widestScanned: UInt32 { 128 }
 
     let document: JSONDocument
     let index: Int
@@ -42,6 +42,12 @@ package struct JSONNode {
     func requireArray(for type: @autoclosure () -> Any.Type) throws {
         guard kind == .array else { throw mismatch(type(), expected: "an array") }
         guard !document.stack.isNearlyFull else { throw stackExhausted() }
+    }
+
+    /// Tells the paths that pass through this object which type its keys are read as.
+    @inline(__always)
+    func numberKeys(by tag: KeyNumbering.Tag) {
+        document.tokens[index].numbering = tag
     }
 
     /// Calls `body` with each key and value of an object, repeated keys too.
@@ -108,7 +114,7 @@ package struct JSONNode {
     }
 
     @inline(__always)
-    private func matches(_ key: JSONKey, at token: Int) -> Bool {
+    func matches(_ key: JSONKey, at token: Int) -> Bool {
         let candidate: UnsafeMutablePointer<JSONToken> = document.tokens + token
         return candidate.pointee.link == key.hash && Int(candidate.pointee.count) == key.count
             && key.equals(document.text + Int(candidate.pointee.start))

@@ -19,6 +19,9 @@ struct JSONToken {
     /// For an object: its keys were handed out unconverted, so look-ups try that spelling first.
     var isFlagged: Bool = false
 
+    /// For an object: the type that its keys were last read as.
+    var numbering: KeyNumbering.Tag = KeyNumbering.noTag
+
     /// For a scalar or key: where its text starts. For an object: the key to try first.
     var start: UInt32
 

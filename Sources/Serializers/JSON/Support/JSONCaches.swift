@@ -14,6 +14,8 @@ final class JSONCaches {
     @exclusivity(unchecked) private var writers: TypeTable<Unmanaged<JSONWriter>?> = TypeTable()
     @exclusivity(unchecked) private var containers: TypeTable<UnsafeMutableRawPointer> = TypeTable()
     private var owned: [AnyObject] = []
+    /// By tag.
+    private var numberings: [KeyNumbering?] = [nil, .integers]
 
     private init(style: KeyStyle) {
         keys = JSONKeyCache(style: style)
@@ -61,9 +63,17 @@ final class JSONCaches {
             .takeUnretainedValue()
     }
 
+    /// The key `name` in a coding path, for an object whose keys have the type that `tag` stands for.
+    func pathKey(_ name: String, tag: KeyNumbering.Tag) -> WireKey {
+        WireKey(name, numbering: numberings[Int(tag)])
+    }
+
     @inline(never)
     private func addContainers<Key: CodingKey>(for type: Key.Type) -> UnsafeMutableRawPointer {
-        let made: KeyedContainers<Key> = KeyedContainers(style: keys.style)
+        let tag = KeyNumbering.Tag(exactly: numberings.count) ?? KeyNumbering.noTag
+        numberings.append(
+            KeyNumbering { [style = keys.style] in style.key(Key.self, forWireName: $0)?.intValue })
+        let made: KeyedContainers<Key> = KeyedContainers(style: keys.style, tag: tag)
         let address: UnsafeMutableRawPointer = Unmanaged.passUnretained(made).toOpaque()
         owned.append(made)
         containers.insert(address, for: ObjectIdentifier(type))

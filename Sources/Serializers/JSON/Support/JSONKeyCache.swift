@@ -14,6 +14,11 @@ final class JSONKeyCache {
         let isConverted: Bool
     }
 
+    private struct Pair: Hashable {
+        let key: String
+        let name: String
+    }
+
     private static var slotCount: Int { 2048 }
 
     /// Keys can come from a reply, so their number and length are bounded.
@@ -21,6 +26,7 @@ final class JSONKeyCache {
     private static var longestKey: Int { 128 }
 
     let style: KeyStyle
+    let separator: UInt8?
 
     /// One more than a position in `entries`, or zero. The entries themselves are packed, so that a
     /// model's keys share cache lines.
@@ -28,9 +34,11 @@ final class JSONKeyCache {
     private let entries: UnsafeMutablePointer<Entry> = .allocate(capacity: mostKeys)
     private var retained: [(name: String, storage: JSONKeyStorage)] = []
     private var uncached: JSONKeyStorage?
+    private var readings: [Pair: Bool] = [:]
 
     init(style: KeyStyle) {
         self.style = style
+        separator = style.rule?.separator
         slots.initialize(repeating: 0, count: Self.slotCount)
     }
 
@@ -52,6 +60,16 @@ final class JSONKeyCache {
             position = (position &+ 1) & (Self.slotCount &- 1)
         }
         return insert(name, converted: converted, at: position)
+    }
+
+    /// Whether the style reads `key` as the property `name`.
+    func reads(_ key: String, as name: String) -> Bool {
+        let pair = Pair(key: key, name: name)
+        if let known = readings[pair] { return known }
+        let answer = style.reads(key, as: name)
+        if readings.count == Self.mostKeys { readings.removeAll() }
+        if max(key.utf8.count, name.utf8.count) <= Self.longestKey { readings[pair] = answer }
+        return answer
     }
 
     @inline(never)

@@ -17,6 +17,8 @@ package final class JSONRecord: @unchecked Sendable {
         package var plainType: Any.Type?
         /// A key to read when `key` is missing.
         package var fallbackKey: String?
+        /// Whether `key` comes from the key style, whose other spellings of it are read last.
+        package var followsStyle: Bool = false
         package var isRequired: Bool = true
         package var keepsValueOnNull: Bool = false
 
@@ -167,7 +169,12 @@ package final class JSONRecord: @unchecked Sendable {
 
     @inline(never)
     private func fallbackIndex(_ index: Int, in object: JSONNode) -> Int? {
-        steps[index].fallbackKey.flatMap { object.memberIndex($0) }
+        if let key = steps[index].fallbackKey, let token = object.memberIndex(key) { return token }
+        guard fields[index].followsStyle,
+            let token = object.respelledIndex(of: fields[index].name, like: steps[index].key)
+        else { return nil }
+        // A key that is another field's own is not this one's too.
+        return (0..<count).contains { object.matches(steps[$0].key, at: token - 1) } ? nil : token
     }
 
     @inline(never)

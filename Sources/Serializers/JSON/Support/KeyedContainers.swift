@@ -8,13 +8,13 @@ final class KeyedContainers<Key: CodingKey> {
     let decoder: (JSONNode) -> KeyedDecodingContainer<Key>
     let encoder: (JSONSlot) -> KeyedEncodingContainer<Key>
 
-    init(style: KeyStyle) {
+    init(style: KeyStyle, tag: KeyNumbering.Tag) {
         // Keys that are data stay as they are.
         let isData: Bool = isDictionaryKey(Key.self)
         let converts: Bool = style.rule != nil && Key.self != VerbatimKey.self && !isData
-        decoder = JSONObjectDecoder<Key>.maker(converts: converts)
+        decoder = JSONObjectDecoder<Key>.maker(converts: converts, tag: tag)
         // A dictionary's order differs from run to run.
-        encoder = JSONObjectEncoder<Key>.maker(converts: converts, sorts: isData)
+        encoder = JSONObjectEncoder<Key>.maker(converts: converts, sorts: isData, tag: tag)
     }
 }
 
@@ -27,8 +27,14 @@ protocol ObjectDecoding: KeyedDecodingContainerProtocol {
 
 extension ObjectDecoding {
     @inline(never)
-    fileprivate static func maker(converts: Bool) -> (JSONNode) -> KeyedDecodingContainer<Key> {
-        { KeyedDecodingContainer(Self(members: JSONMembers(object: $0, converts: converts))) }
+    fileprivate static func maker(converts: Bool, tag: KeyNumbering.Tag) -> (JSONNode) ->
+        KeyedDecodingContainer<Key>
+    {
+        { (object: JSONNode) in
+            object.numberKeys(by: tag)
+            return KeyedDecodingContainer(
+                Self(members: JSONMembers(object: object, converts: converts)))
+        }
     }
 }
 
@@ -38,11 +44,12 @@ protocol ObjectEncoding: KeyedEncodingContainerProtocol {
 
 extension ObjectEncoding {
     @inline(never)
-    fileprivate static func maker(converts: Bool, sorts: Bool) -> (JSONSlot) ->
+    fileprivate static func maker(converts: Bool, sorts: Bool, tag: KeyNumbering.Tag) -> (JSONSlot)
+        ->
         KeyedEncodingContainer<Key>
     {
         { (slot: JSONSlot) in
-            if sorts { slot.sortMembers() }
+            slot.prepareMembers(sorted: sorts, numberedBy: tag)
             return KeyedEncodingContainer(Self(slot: slot.opened(as: .object), converts: converts))
         }
     }
