@@ -104,6 +104,11 @@ import Testing
         ("2022-11-15T02:17:27-00:00", 0), ("2022-11-15T02:17:27.5Z", 0.5),
         ("2022-11-15T04:17:27.413878+02:00", 0.413878), ("2022-11-15T02:17:60Z", 33),
         ("2022-11-15T02:17:27.2500000000000000000000000Z", 0.25),
+        ("2022-11-15T05:17+03:00", -27), ("2022-11-15T02:17Z", -27),
+        ("2022-11-15T03:17:27.5+01:00[Europe/Paris]", 0.5), ("2022-11-15T02:17Z[UTC]", -27),
+        ("2022-11-15T08:10:55+05:53:28", 0), ("2022-11-15T02:17:27,25+00:00", 0.25),
+        ("2022-11-15T02:17:27.1234567+00:00", 0.1234567),
+        ("2022-11-15T02:17:27.123456789Z", 0.123456789),
     ])
     func everySpellingIsRead(text: String, extra: Double) throws {
         let date = try coder.decode(Date.self, "\"\(text)\"")
@@ -116,7 +121,11 @@ import Testing
         ("2023-02-29T00:00:00Z", "day does not exist"),
         ("1900-02-29T00:00:00Z", "day does not exist"),
         ("2022-13-01T00:00:00Z", "day does not exist"), ("2022-11-15T24:00:00Z", "time of day"),
-        ("2022-11-15T02:17Z", "hh:mm:ss"), ("2022-11-15T02:17:27.Z", "fraction"),
+        ("2022-11-15T02Z", "hh:mm:ss"), ("2022-11-15T02:17:2Z", "hh:mm:ss"),
+        ("2022-11-15T02:17", "no time zone"), ("2022-11-15T02:17.5Z", "time zone"),
+        ("2022-11-15T02:17:27[Europe/Paris]", "time zone"),
+        ("2022-11-15T02:17:27Z[!u-ca=hebrew]", "time zone"),
+        ("2022-11-15T02:17:27+01:00:60", "time zone"), ("2022-11-15T02:17:27.Z", "fraction"),
         ("2022-11-15T02:17:27+2", "time zone"), ("2022-11-15T02:17:27 EST", "time zone"),
         ("2022-11-15T02:17:27+24:00", "time zone"), ("2022-11-15T02:17:27ZZ", "time zone"),
     ])
@@ -140,6 +149,59 @@ import Testing
         for seconds in [-62_167_219_201, 253_402_300_800, 1e300, .nan, .infinity] {
             #expect(
                 failure { try coder.encode([Date(timeIntervalSince1970: seconds)]) }?.path == "[0]")
+        }
+    }
+
+    @Test(arguments: ["9999-12-31T23:59:59.9999999Z", "9999-12-31T23:59:59.999999999+00:00"])
+    func theLastMomentOfYear9999IsWrittenBack(text: String) throws {
+        let date = try coder.decode(Date.self, "\"\(text)\"")
+        #expect(try coder.text(date).hasPrefix(#""9999-12-31T23:59:59.9999"#))
+    }
+
+    @Test(arguments: [
+        ("yyyy-MM-dd'T'HH:mm:ss.SSSSSS", "2022-11-15T02:17:27.678901", 0.678901),
+        ("yyyy-MM-dd HH:mm:ss,SSSSSS Z", "2022-11-15 02:17:27,000042 +0000", 0.000042),
+        ("yyyyMMddHHmmssSSSSSS", "20221115021727678901", 0.678901),
+        ("ss.SSSSSSS 'SSSS' mm HH dd.MM.yyyy", "27.9999990 SSSS 17 02 15.11.2022", 0.999999),
+        ("yyyy-MM-dd HH:mm:ss.SSSS", "2022-11-15 02:17:27.6789", 0.6789),
+        ("yyyy-MM-dd HH:mm:ss.SSSSSS", "1969-12-31 23:59:59.250001", -1_668_478_647.749999),
+    ])
+    func aPatternKeepsMicroseconds(pattern: String, text: String, extra: Double) throws {
+        let coder = JSONCoder(dates: .formatted(pattern))
+        let date = try coder.decode(Date.self, "\"\(text)\"")
+        #expect(abs(date.timeIntervalSince(moment) - extra) < 4e-7)
+        #expect(try coder.text(moment + extra) == "\"\(text)\"")
+    }
+
+    @Test func aPatternTakesAShorterFractionAndRoundsIntoTheNextSecond() throws {
+        let coder = JSONCoder(dates: .formatted("yyyy-MM-dd HH:mm:ss.SSSSSS"))
+        #expect(try coder.decode(Date.self, #""2022-11-15 02:17:27.5""#) == moment + 0.5)
+        #expect(try coder.text(moment + 0.9999998) == #""2022-11-15 02:17:28.000000""#)
+        #expect(failure { try coder.decode(Date.self, #""2022-11-15 02:17:27""#) } != nil)
+    }
+
+    @Test(
+        arguments: ["yyyyMMdd", "yyyy-MM-dd", "yyyyMMddHHmmssSSSSSS"],
+        ["", " ", "x", "-", "\u{E000}"])
+    func aPatternRefusesTextWithNoDate(pattern: String, text: String) {
+        let coder = JSONCoder(dates: .formatted(pattern))
+        #expect(failure { try coder.decode(Date.self, "\"\(text)\"") }?.kind == "dataCorrupted")
+    }
+
+    @Test func aTimeWithNoZoneIsReadInTheOneThatIsAssumed() throws {
+        let paris = try #require(TimeZone(identifier: "Europe/Paris"))
+        let coder = JSONCoder(dates: .rfc3339(assuming: paris))
+        for (text, utc) in [
+            ("2022-11-15T03:17:27.413878", "2022-11-15T02:17:27.413878Z"),
+            ("2022-07-01T12:00", "2022-07-01T10:00:00Z"),
+            ("2022-03-27T03:00:00", "2022-03-27T01:00:00Z"),
+            ("2022-11-15T03:17:27-01:00", "2022-11-15T04:17:27Z"),
+        ] {
+            #expect(try coder.text(coder.decode(Date.self, "\"\(text)\"")) == "\"\(utc)\"")
+        }
+        for (text, cause) in [("2022-03-27T02:30:00", "skip"), ("2022-10-30T02:30:00", "repeat")] {
+            let found = failure { try coder.decode(Date.self, "\"\(text)\"") }
+            #expect(found?.message.contains(cause) == true)
         }
     }
 

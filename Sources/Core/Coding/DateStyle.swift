@@ -12,9 +12,24 @@ public struct DateStyle: Sendable {
 
     package let form: Form
 
-    /// `2022-11-15T02:17:27Z`. Reads any RFC 3339 spelling, also with a space for the `T` or an
-    /// offset of `+hhmm` or `+hh`. Writes UTC, with a fraction down to microseconds if there is one.
+    /// `2022-11-15T02:17:27Z`. Writes UTC, with a fraction down to microseconds if there is one.
+    ///
+    /// It reads any RFC 3339 spelling, and also a space for the `T`, a time with no seconds, a comma
+    /// before the fraction, an offset of `+hh`, `+hhmm` or `+hh:mm:ss`, and a zone's name in
+    /// brackets after the offset.
     public static let rfc3339: DateStyle = DateStyle(form: .rfc3339)
+
+    /// As ``rfc3339``, but a time with no zone, such as `2022-11-15T02:17:27`, is read too.
+    ///
+    /// - Parameter timeZone: The zone of such times. One that its clocks skip or repeat throws.
+    public static func rfc3339(assuming timeZone: TimeZone) -> DateStyle {
+        custom { (text: String) throws -> Date in
+            var text = text
+            return try text.withUTF8 { try RFC3339.date(from: $0, assuming: timeZone) }
+        } format: { (date: Date) throws -> String in
+            try RFC3339.text(for: date)
+        }
+    }
 
     /// Seconds since 1970 as a number, with a fraction if the date has one.
     public static let epochSeconds: DateStyle = DateStyle(form: .epochSeconds)
@@ -22,24 +37,14 @@ public struct DateStyle: Sendable {
     /// Milliseconds since 1970 as a number, written to the nearest whole one.
     public static let epochMilliseconds: DateStyle = DateStyle(form: .epochMilliseconds)
 
-    /// Text in a `DateFormatter` pattern, such as `"EEE MMM dd HH:mm:ss Z yyyy"`.
+    /// Text in a `DateFormatter` pattern, such as `"EEE MMM dd HH:mm:ss Z yyyy"`. A fraction of
+    /// more than three `S` keeps microseconds.
     public static func formatted(
         _ pattern: String, timeZone: TimeZone = .gmt,
         locale: Locale = Locale(identifier: "en_US_POSIX")
     ) -> DateStyle {
-        let formatter: DateFormatter = DateFormatter()
-        formatter.locale = locale
-        formatter.timeZone = timeZone
-        formatter.dateFormat = pattern
-        let shared: Locked<DateFormatter> = Locked(formatter)
-        return custom { (text: String) throws -> Date in
-            guard let date: Date = shared.withLock({ $0.date(from: text) }) else {
-                throw DateProblem("it does not match the pattern \"\(pattern)\"")
-            }
-            return date
-        } format: { (date: Date) -> String in
-            shared.withLock { $0.string(from: date) }
-        }
+        let pattern = DatePattern(pattern, timeZone: timeZone, locale: locale)
+        return custom(parse: { try pattern.date(from: $0) }, format: { pattern.text(for: $0) })
     }
 
     /// Text of your own. `parse` gets a string's contents, or a number as it was written.

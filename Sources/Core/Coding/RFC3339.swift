@@ -1,6 +1,7 @@
 import Foundation
 
 /// Reads and writes the timestamps of RFC 3339, section 5.6, without a formatter or a calendar.
+/// It also reads the forms of ISO 8601 that ``DateStyle/rfc3339`` lists.
 ///
 /// Invariant: a buffer is indexed only below a count that was checked first.
 package enum RFC3339 {
@@ -10,22 +11,53 @@ package enum RFC3339 {
     private static var secondsFrom1970To2001: Int64 { 978_307_200 }
 
     package static func date(from text: UnsafeBufferPointer<UInt8>) throws(DateProblem) -> Date {
-        let day: CivilDay = try leadingDay(of: text)
+        let local = try localTime(in: text)
+        let whole = try local.second - Int64(offset(in: text, at: local.end))
+        return Date(second: Double(whole), fraction: local.fraction)
+    }
+
+    /// A time with no zone is read as one in `zone`.
+    static func date(
+        from text: UnsafeBufferPointer<UInt8>, assuming zone: TimeZone
+    ) throws(DateProblem) -> Date {
+        let local = try localTime(in: text)
+        guard local.end == text.count else { return try date(from: text) }
+        func offset(at second: Int64) -> Int64 {
+            Int64(zone.secondsFromGMT(for: Date(timeIntervalSinceReferenceDate: Double(second))))
+        }
+        // The offsets of a day before and after differ if the clocks change in between.
+        let offsets = Set([offset(at: local.second - 86_400), offset(at: local.second + 86_400)])
+            .filter { offset(at: local.second - $0) == $0 }
+        guard offsets.count == 1, let ahead = offsets.first else {
+            throw DateProblem(
+                "the clocks of \(zone.identifier) \(offsets.isEmpty ? "skip" : "repeat") its time")
+        }
+        return Date(second: Double(local.second - ahead), fraction: local.fraction)
+    }
+
+    /// The day and time that `text` starts with, in seconds since 2001 as if they were UTC.
+    @inline(__always)  // So that reading a date stays one call.
+    private static func localTime(
+        in text: UnsafeBufferPointer<UInt8>
+    ) throws(DateProblem) -> (second: Int64, fraction: Double, end: Int) {
+        let day = try leadingDay(of: text)
         guard text.count > 10 else { throw DateProblem("it has a day but no time") }
-        guard text.count >= 19, text[10] | 0x20 == UInt8(ascii: "t") || text[10] == 0x20,
-            text[13] == UInt8(ascii: ":"), text[16] == UInt8(ascii: ":"),
-            let hour: Int = twoDigits(text, 11), let minute: Int = twoDigits(text, 14),
-            let second: Int = twoDigits(text, 17)
-        else { throw DateProblem("its time is not written as Thh:mm:ss") }
+        let hasSeconds = text.count > 16 && text[16] == UInt8(ascii: ":")
+        var position = hasSeconds ? 19 : 16
+        guard text.count >= position, text[10] | 0x20 == UInt8(ascii: "t") || text[10] == 0x20,
+            text[13] == UInt8(ascii: ":"), let hour = twoDigits(text, 11),
+            let minute = twoDigits(text, 14), let second = hasSeconds ? twoDigits(text, 17) : 0
+        else { throw DateProblem("its time is not written as Thh:mm:ss or Thh:mm") }
         // A leap second reads as the second after it, as in POSIX time.
         guard hour < 24, minute < 60, second <= 60 else {
             throw DateProblem("its time of day does not exist")
         }
 
-        var position: Int = 19
         var fraction: Double = 0
         var scale: Double = 1
-        if position < text.count, text[position] == UInt8(ascii: ".") {
+        if hasSeconds, position < text.count,
+            text[position] == UInt8(ascii: ".") || text[position] == UInt8(ascii: ",")
+        {
             position += 1
             while position < text.count, text[position] &- 0x30 < 10 {
                 if scale < 1e15 {
@@ -36,10 +68,9 @@ package enum RFC3339 {
             }
             guard scale > 1 else { throw DateProblem("its fraction has no digits") }
         }
-
-        let time: Int = try hour * 3600 + minute * 60 + second - offset(in: text, at: position)
-        let whole: Int64 = Int64(day.daysSince1970) * 86_400 + Int64(time) - secondsFrom1970To2001
-        return Date(timeIntervalSinceReferenceDate: Double(whole) + fraction / scale)
+        let time = hour * 3600 + minute * 60 + second
+        let whole = Int64(day.daysSince1970) * 86_400 + Int64(time) - secondsFrom1970To2001
+        return (whole, fraction / scale, position)
     }
 
     /// The `yyyy-mm-dd` that `text` starts with.
@@ -59,17 +90,28 @@ package enum RFC3339 {
     private static func offset(
         in text: UnsafeBufferPointer<UInt8>, at start: Int
     ) throws(DateProblem) -> Int {
-        let length: Int = text.count - start
-        guard length > 0 else { throw DateProblem("it has no time zone, such as Z or +02:00") }
+        var length = text.count - start
+        guard length > 0 else {
+            throw DateProblem(
+                "it has no time zone, such as Z or +02:00; DateStyle.rfc3339(assuming:) can give one"
+            )
+        }
+        // Java adds the zone's name, as RFC 9557 allows. A part marked with `!` may not be ignored.
+        if text[text.count - 1] == UInt8(ascii: "]"), !text[start...].contains(UInt8(ascii: "!")) {
+            length = text[start...].prefix { $0 != UInt8(ascii: "[") }.count
+        }
         if length == 1, text[start] | 0x20 == UInt8(ascii: "z") { return 0 }
 
-        let isBehind: Bool = text[start] == UInt8(ascii: "-")
-        guard isBehind || text[start] == UInt8(ascii: "+"),
-            length == 3 || length == 5 || (length == 6 && text[start + 3] == UInt8(ascii: ":")),
-            let hours: Int = twoDigits(text, start + 1), hours < 24,
-            let minutes: Int = length == 3 ? 0 : twoDigits(text, text.count - 2), minutes < 60
+        let isBehind = text[start] == UInt8(ascii: "-")
+        let hasColons =
+            (length == 6 || (length == 9 && text[start + 6] == UInt8(ascii: ":")))
+            && text[start + 3] == UInt8(ascii: ":")
+        guard isBehind || text[start] == UInt8(ascii: "+"), length == 3 || length == 5 || hasColons,
+            let hours = twoDigits(text, start + 1), hours < 24,
+            let minutes = length == 3 ? 0 : twoDigits(text, start + (hasColons ? 4 : 3)),
+            let seconds = length == 9 ? twoDigits(text, start + 7) : 0, minutes < 60, seconds < 60
         else { throw DateProblem("its time zone is neither Z nor an offset such as +02:00") }
-        return (hours * 3600 + minutes * 60) * (isBehind ? -1 : 1)
+        return (hours * 3600 + minutes * 60 + seconds) * (isBehind ? -1 : 1)
     }
 
     private static func twoDigits(_ text: UnsafeBufferPointer<UInt8>, _ start: Int) -> Int? {
@@ -127,5 +169,14 @@ package enum RFC3339 {
         let end: Int = fraction == 0 ? 19 : fraction % 1000 == 0 ? 23 : 26
         text[end] = UInt8(ascii: "Z")
         return end + 1
+    }
+}
+
+extension Date {
+    /// A moment within a whole `second` since 2001. It is never rounded up into the next one, which
+    /// would make the last moment of the year 9999 a date that cannot be written.
+    init(second: Double, fraction: Double) {
+        let sum = second + fraction
+        self.init(timeIntervalSinceReferenceDate: sum < second + 1 ? sum : sum.nextDown)
     }
 }

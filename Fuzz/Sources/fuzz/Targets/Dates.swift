@@ -8,6 +8,7 @@ extension Target {
         seeds: [
             "2024-02-29T23:59:60.123456789Z", "0000-01-01 00:00:00+01:30",
             "9999-12-31t23:59:59-0800", "1969-12-31T12:00:00.5+02",
+            "2018-06-20T19:08+03:00[Europe/Moscow]", "1850-01-01T00:00:00,5+05:53:28",
         ]
     ) { (input: Input) in
         let date: Date? = readTimestamp(input.bytes)
@@ -78,7 +79,8 @@ private func readTimestamp(_ bytes: [UInt8]) -> Date? {
 }
 
 /// Seconds since 1970, by matching the text's shape and asking the C library's calendar.
-private func plainTimestamp(_ bytes: [UInt8]) -> Double? {
+private func plainTimestamp(_ written: [UInt8]) -> Double? {
+    let bytes = usualSpelling(of: written)
     let shape: [UInt8] = bytes.map { $0.isDigit ? UInt8(ascii: "0") : $0.lowercased }
     func has(_ range: Range<Int>, _ choices: String...) -> Bool {
         choices.contains { shape[range].elementsEqual($0.utf8) }
@@ -91,17 +93,35 @@ private func plainTimestamp(_ bytes: [UInt8]) -> Double? {
     }
     let zone: Int = has(19..<20, ".") ? 20 + bytes[20...].prefix(while: \.isDigit).count : 19
     guard zone != 20,
-        has(zone..<bytes.count, "z", "+00", "-00", "+0000", "-0000", "+00:00", "-00:00")
+        has(
+            zone..<bytes.count, "z", "+00", "-00", "+0000", "-0000", "+00:00", "-00:00",
+            "+00:00:00", "-00:00:00")
     else { return nil }
-    let minutes: Int32 = bytes.count - zone > 3 ? number(bytes.count - 2) : 0
+    let minutes = number(zone + (bytes.count - zone > 5 ? 4 : 3))
+    let seconds = number(zone + 7)
     var parts: tm = tm()
     (parts.tm_year, parts.tm_mon, parts.tm_mday) = (number(0, 4) - 1900, number(5) - 1, number(8))
     let midnight: Int = timegm(&parts)
     guard parts.tm_mon == number(5) - 1, parts.tm_mday == number(8), number(11) < 24,
-        number(14) < 60, number(17) <= 60, number(zone + 1) < 24, minutes < 60
+        number(14) < 60, number(17) <= 60, number(zone + 1) < 24, minutes < 60, seconds < 60
     else { return nil }
-    let offset: Int32 = (number(zone + 1) * 60 + minutes) * (has(zone..<zone + 1, "-") ? -60 : 60)
+    let distance: Int32 = number(zone + 1) * 3600 + minutes * 60 + seconds
+    let offset = has(zone..<zone + 1, "-") ? -distance : distance
     let time: Int32 = number(11) * 3600 + number(14) * 60 + number(17) - offset
     let fraction: Double = strtod("0" + String(decoding: bytes[19..<zone], as: UTF8.self), nil)
     return Double(midnight + Int(time)) + fraction
+}
+
+/// With seconds, a point before the fraction, and no zone name.
+private func usualSpelling(of written: [UInt8]) -> [UInt8] {
+    var bytes = written
+    if bytes.last == UInt8(ascii: "]"), !bytes.contains(UInt8(ascii: "!")) {
+        bytes = Array(bytes.prefix { $0 != UInt8(ascii: "[") })
+    }
+    if bytes.count > 16, !":.".utf8.contains(bytes[16]) {
+        bytes.insert(contentsOf: ":00".utf8, at: 16)
+    } else if bytes.count > 19, bytes[19] == UInt8(ascii: ",") {
+        bytes[19] = UInt8(ascii: ".")
+    }
+    return bytes
 }
