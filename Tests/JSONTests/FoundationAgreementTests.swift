@@ -133,6 +133,11 @@ extension SeededRandom {
         #expect(failure { try coder.decode(Captured.self, text) }?.kind == "dataCorrupted")
     }
 
+    @Test func weWriteAnObjectForATopLevelValueThatEncodesNothing() throws {
+        #expect(failure { try JSONEncoder().encode(Encoding { _ in }) }?.kind == "invalidValue")
+        #expect(try coder.text(Encoding { _ in }) == "{}")
+    }
+
     @Test func weRefuseAFractionThatFoundationRoundsAway() throws {
         let text = "1.0000000000000000000001"
         #expect(try JSONDecoder().decode(Int.self, from: Data(text.utf8)) == 1)
