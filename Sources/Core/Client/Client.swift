@@ -10,6 +10,9 @@ public actor Client {
     nonisolated let calls: CallCenter = CallCenter()
     nonisolated let retryBudget: RetryBudget = RetryBudget()
     nonisolated let sharedRequests: SharedRequests = SharedRequests()
+    /// Where downloads wait. The transport's gate lets go of a stream at its head, and holding that one
+    /// to the end would leave no room for small calls.
+    nonisolated let downloads: OriginGate = OriginGate()
 
     /// Makes a client from its parts. `Client(baseURL:)` in `Errand` supplies the usual ones.
     public init(

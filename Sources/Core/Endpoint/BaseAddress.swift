@@ -13,3 +13,13 @@ struct BaseAddress: Sendable {
         self.query = query.map { Array($0.utf8)[...] }
     }
 }
+
+extension CallPlan {
+    /// What a target's path and query are appended to.
+    func address(of target: Blueprint.Target) throws(ClientError) -> BaseAddress {
+        switch target {
+        case .absolute(let url): try BaseAddress(url)
+        case .template: try base.get()
+        }
+    }
+}

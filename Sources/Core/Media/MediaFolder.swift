@@ -5,6 +5,8 @@ final class MediaFolder: Sendable {
     let maxBytes: Int
     private let url: URL
     private let isTemporary: Bool
+    /// How much may be written before the folder is measured again.
+    private let allowance: Locked<Int64> = Locked(0)
 
     init(_ url: URL?, maxBytes: Int) {
         self.maxBytes = maxBytes
@@ -38,8 +40,24 @@ final class MediaFolder: Sendable {
             at: url, withIntermediateDirectories: true, attributes: [.posixPermissions: 0o700])
     }
 
-    /// Parts of downloads count too, so that abandoned ones cannot fill the disk.
-    func trim(keeping kept: Set<String>) {
+    /// Makes room after a download to `file`. Measuring the folder after each of thousands would take
+    /// quadratic time, so it waits until the folder may be full, or has grown by a tenth of its limit.
+    func trim(afterWriting file: URL, keeping kept: @autoclosure () -> Set<String>) {
+        var status = stat()
+        // A failed download may have left a part of any size.
+        let size = stat(file.path, &status) == 0 ? Int64(status.st_size) : .max
+        let isDue = allowance.withLock { allowance in
+            allowance = max(allowance - size, 0)
+            return allowance == 0
+        }
+        guard isDue else { return }
+        let room = Int64(max(maxBytes, 0)) - trim(keeping: kept())
+        _ = allowance.exchange(max(min(room, Int64(maxBytes / 10)), 0))
+    }
+
+    /// Parts of downloads count too, so that abandoned ones cannot fill the disk. It returns the size
+    /// of what is left.
+    private func trim(keeping kept: Set<String>) -> Int64 {
         let names: [String] = (try? FileManager.default.contentsOfDirectory(atPath: url.path)) ?? []
         let files: [(name: String, size: Int64, used: Date)] = names.map { name in
             let path: String = url.appendingPathComponent(name).path
@@ -56,6 +74,7 @@ final class MediaFolder: Sendable {
             unlink(url.appendingPathComponent(file.name).path)
             total -= file.size
         }
+        return total
     }
 
     func removeAll() {

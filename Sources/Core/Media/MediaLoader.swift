@@ -130,7 +130,12 @@ public final class MediaLoader: Sendable {
     }
 
     private func fetch(_ item: MediaItem, _ key: String) async throws -> LoadedMedia {
-        let endpoint: Endpoint<Data> = Endpoint(.get, url: item.url).configured { $0.cache = nil }
+        let endpoint: Endpoint<Data> = Endpoint(.get, url: item.url)
+            .configured { configuration in
+                configuration.cache = nil
+                // The client's own choice would leave the bytes compressed.
+                configuration.headers["Accept-Encoding"] = nil
+            }
             .validatingHead { head in
                 // A captive portal answers every URL with its login page.
                 guard head.headers.mediaType?.matches("text/html") == true else { return }
@@ -139,7 +144,8 @@ public final class MediaLoader: Sendable {
         guard let store: any CacheStore = stores[item.kind] else {
             return try await download(endpoint, item, key)
         }
-        let response: Response<Data> = try await client.response(for: endpoint)
+        let response: Response<Data> = try await client.response(
+            for: endpoint.validatingHead { try $0.headers.checkDecompressed() })
         try Task.checkCancellation()
         if response.status == 200,
             !response.headers.tokens(in: "Cache-Control").contains("no-store")
@@ -154,7 +160,7 @@ public final class MediaLoader: Sendable {
     {
         let file: URL = videos.place(for: key, like: item.url)
         videos.prepare()
-        defer { videos.trim(keeping: flights.withLock { Set($0.keys) }) }
+        defer { videos.trim(afterWriting: file, keeping: flights.withLock { Set($0.keys) }) }
         let limit: Int64 = Int64(videos.maxBytes)
         try await client.download(
             endpoint.configured {

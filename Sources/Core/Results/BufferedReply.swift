@@ -22,12 +22,18 @@ public struct BufferedReply: Sendable {
         _modify { yield &details.value.context }
     }
 
-    /// The bytes of the body, inflated.
+    /// The bytes of the body, inflated unless the response still has a `Content-Encoding`.
     public var data: Data { response.body.data ?? Data() }
 
     /// Decodes the body with the call's serializers and styles.
+    ///
+    /// A body that is still compressed can be read only as `Data`. Any other type throws a
+    /// `compression` error.
     public func decode<Value>(_ type: Value.Type) throws -> Value {
-        try details.value.serializers.decode(
+        let isRaw =
+            type == Data.self || type == Data?.self || type == Void.self || type == Void?.self
+        if !isRaw, !data.isEmpty { try response.headers.checkDecompressed() }
+        return try details.value.serializers.decode(
             type, from: data, head: response.head, context: context)
     }
 

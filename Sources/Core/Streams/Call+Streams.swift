@@ -8,7 +8,7 @@ extension Call {
         adjust: @Sendable (inout HTTPRequest) throws -> Void = { _ in }
     ) async throws -> HTTPResponse {
         do {
-            progress.withLock { $0.openBody.take() }?.close()
+            closeBody()
             var draft: HTTPRequest = try makeRequest(streamsResponse: true, decoding: types)
             try adjust(&draft)
             var response: HTTPResponse = try await interrupter.run { [self, draft] in
@@ -55,10 +55,19 @@ extension Call {
         }
     }
 
+    /// Ends the transfer of the latest response.
+    func closeBody() {
+        progress.withLock { $0.openBody.take() }?.close()
+    }
+
     @concurrent func endStream(with result: Result<Void, any Error>) async {
         // A sequence that escaped its closure must not read on, or reconnect.
-        interrupter.interrupt(CancellationError())
-        progress.withLock { $0.openBody.take() }?.close()
+        interrupter.interrupt(
+            ClientError(
+                .body,
+                "the stream was read after its closure had returned, which ends the transfer; "
+                    + "read it inside the closure"))
+        closeBody()
         await runResultHandlers(result)
         end(with: result)
     }

@@ -1,38 +1,9 @@
 import Foundation
 
-extension Client {
-    /// Saves an endpoint's reply to a file, which is replaced only when all of it has arrived.
-    ///
-    /// A GET whose reply has a strong validator resumes: within the call by the retry policy, and
-    /// in a later call to the same URL and file, even from another process.
-    ///
-    /// - Returns: The status and headers of the last reply.
-    @concurrent @discardableResult
-    public nonisolated func download<Output>(
-        _ endpoint: Endpoint<Output>, to file: URL, progress: TransferProgress.Handler = { _ in }
-    ) async throws -> HTTPResponse.Head {
-        try await withCall(endpoint.blueprint) { call in
-            do {
-                return try await Download(call: call, file: .locked(for: file)).run(progress)
-            } catch {
-                throw call.explain(error)
-            }
-        }
-    }
-
-    /// Downloads, and keeps Foundation's `progress` up to date. Cancelling that cancels the call.
-    @discardableResult
-    public nonisolated func download<Output>(
-        _ endpoint: Endpoint<Output>, to file: URL, reportingTo progress: Progress
-    ) async throws -> HTTPResponse.Head {
-        try await download(endpoint.cancelled(by: progress, on: self), to: file) {
-            progress.update(with: $0)
-        }
-    }
-}
-
-private struct Download {
+/// The requests of one download, from the first to the one that completes the file.
+struct Download {
     let call: Call
+    let destination: URL
     let file: PartialFile
 
     func run(_ progress: TransferProgress.Handler) async throws -> HTTPResponse.Head {
@@ -49,8 +20,7 @@ private struct Download {
                 try noteRestart()
                 continue
             }
-            // A status that the endpoint accepts, such as 304, is still not the file.
-            guard response.status.isSuccess else { return response.head }
+            guard try isContent(response) else { return response.head }
             let before: Int64 = file.length
             guard
                 let plan: Plan = try call.explaining(response.head, { try prepare(for: response) })
@@ -86,6 +56,16 @@ private struct Download {
         let total: Int64?
     }
 
+    /// A response that the endpoint accepts, such as a 204 or a 304, may still not be the file.
+    private func isContent(_ response: HTTPResponse) throws -> Bool {
+        guard response.status.isSuccess, try call.request.method != .head else { return false }
+        switch response.status.code {
+        case 200, 203, 206: return true
+        case 204, 205: return false
+        default: return response.body.length != 0
+        }
+    }
+
     private static func source(of request: HTTPRequest) -> String? {
         guard request.method == .get, request.body.length == 0, !request.headers.contains("Range")
         else { return nil }
@@ -98,7 +78,9 @@ private struct Download {
         // With every byte there, asking for the last again shows that the file has not changed.
         let offset: Int64 = max(min(file.length, (record?.total ?? .max) - 1), 0)
         do {
-            return try await call.openStream { request in
+            return try await call.openStream { [destination] request in
+                let stored = StoredCoding(for: request, savedTo: destination)
+                request.options[StoredCodingKey.self] = stored
                 if !request.headers.contains("Accept-Encoding") {
                     request.headers.add("Accept-Encoding", "identity")
                 }
@@ -114,25 +96,28 @@ private struct Download {
 
     /// Gets the file ready for a reply's bytes. Nil means that the download must start again.
     private func prepare(for response: HTTPResponse) throws -> Plan? {
-        let source: String? = Self.source(of: try call.request)
-        func record(total: Int64?) -> PartialFile.Record? {
-            guard let source, let validator: String = response.headers.rangeValidator else {
-                return nil
-            }
-            return PartialFile.Record(source: source, validator: validator, total: total)
-        }
-        guard response.status == 206, source != nil else {
-            try file.restart(as: record(total: response.body.length))
-            return Plan(end: response.body.length, total: response.body.length)
-        }
-        let saved: PartialFile.Record? =
-            file.length > 0 && file.record?.source == source ? file.record : nil
-        // The saved bytes were inflated, and a range counts compressed ones.
-        if saved != nil,
-            response.headers.tokens(in: "Content-Encoding").contains(where: { $0 != "identity" })
-        {
+        let request = try call.request
+        let source = Self.source(of: request)
+        let isRange = response.status == 206 && source != nil
+        let saved = isRange && file.length > 0 && file.record?.source == source ? file.record : nil
+        let codings = response.headers.contentCodings
+        let coding = codings.isEmpty ? nil : codings.joined(separator: ", ")
+        let kept = StoredCoding(for: request, savedTo: destination)
+            .count(in: response.headers, from: response.redirects.last?.target)
+        // A range counts coded bytes, so it continues only bytes that were saved in that coding.
+        if let saved, saved.coding != coding || kept < codings.count {
             try file.restart(as: nil)
             return nil
+        }
+        if response.body.length != 0 { try response.headers.checkDecompressed(keeping: kept) }
+        func record(total: Int64?) -> PartialFile.Record? {
+            guard let source, let validator = response.headers.rangeValidator else { return nil }
+            return PartialFile.Record(
+                source: source, validator: validator, total: total, coding: coding)
+        }
+        guard isRange else {
+            try file.restart(as: record(total: response.body.length))
+            return Plan(end: response.body.length, total: response.body.length)
         }
         guard
             let range: ContentRange = response.headers["Content-Range"].flatMap(ContentRange.init),

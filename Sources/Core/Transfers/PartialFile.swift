@@ -13,6 +13,8 @@ final class PartialFile {
         /// The value for `If-Range`.
         let validator: String
         let total: Int64?
+        /// The `Content-Encoding` that the saved bytes are still in.
+        var coding: String?
 
         /// A validator that cannot be sent would fail every later download to this file.
         var isUsable: Bool {

@@ -23,7 +23,8 @@ import Testing
 
     @Test(arguments: [
         ("gzip", gzip, 1), ("GZIP", gzip + gzip + [0, 0], 2), ("deflate", zlib, 1),
-        ("deflate", raw, 1),
+        ("deflate", raw, 1), ("gzip", gzip + [0x0A], 1), ("deflate", zlib + [0x0D, 0x0A], 1),
+        ("gzip", gzip + [0x0D, 0x0A] + gzip + [0x20, 0x0A], 2),
     ])
     func everySplitInflatesAlike(coding: String, bytes: [UInt8], copies: Int) async throws {
         let expected = String(repeating: "hello hello hello", count: copies)
@@ -91,10 +92,31 @@ import Testing
             reply(Data("x"), "br"), reply(Data("x"), "UTF-8"), reply(Data(Self.gzip)),
             reply(Data()),
         ])
-        #expect(try await rig.send(Endpoint<String>.get().header("Accept-Encoding", "br")) == "x")
+        #expect(
+            try await rig.send(Endpoint<Data>.get().header("Accept-Encoding", "br")) == Data("x"))
         #expect(try await rig.send(Endpoint<String>.get()) == "x")
         #expect(try await rig.send(Endpoint<String>(.head, "x")) == "")
         #expect(try await rig.send(Endpoint<String>.get()) == "")
+    }
+
+    @Test(arguments: ["br", "zstd"])
+    func aCodingOfTheCallersChoiceIsNamedUnlessTheResultIsRaw(coding: String) async throws {
+        let rig = try Rig(
+            configure: { $0.headers["Accept-Encoding"] = coding },
+            always: { _ in reply(Data("x"), coding) })
+        let errors = [
+            try await rig.failure(Endpoint<User>.get()),
+            try await rig.failure(Endpoint<String>.get()),
+            try await rig.failure(Endpoint<Response<JSON?>>.get()),
+        ]
+        for error in errors {
+            #expect(error.kind == .compression)
+            #expect(error.message.contains("\"\(coding)\""))
+        }
+        #expect(try await rig.send(Endpoint<Data?>.get()) == Data("x"))
+        #expect(try await rig.send(Endpoint<Response<Data>>.get()).value == Data("x"))
+        #expect(try await rig.send(Endpoint<String>(.head, "x")) == "")
+        try await rig.send(Endpoint<Void>.get())
     }
 
     @Test func requestsAreCompressedOnlyWhenAsked() async throws {

@@ -129,7 +129,7 @@ import Testing
             }
         }
         try await rig.server.waitForDisconnection()
-        await #expect(throws: CancellationError.self) { for try await _ in escaped {} }
+        #expect(try await clientError { for try await _ in escaped {} }.kind == .body)
         #expect(
             log.all.count == 2 && !log.all.joined().contains("s3cret") && rig.requests.count == 2)
     }

@@ -8,7 +8,7 @@ extension Target {
         binarySeeds: [
             sample, sample + sample + [0, 0], Data(sample.dropFirst(10).dropLast(8)),
             Data([0x78, 0x9C, 0x4B, 0x04, 0x00, 0x00, 0x62, 0x00, 0x62]),
-            compressed(Data(count: 300_000)),
+            sample + [0x0D, 0x0A], compressed(Data(count: 300_000)),
         ]
     ) { (input: Input) in
         try wait {
@@ -22,6 +22,7 @@ extension Target {
             guard input.number % 4 == 0 else { return }
             let packed: Data = compressed(input.data)
             expectEqual(try await inflated([packed, packed], true), input.data + input.data)
+            expectEqual(try await inflated([packed, Data([0x0A])], true), input.data)
             let cut: Data = packed.prefix(1 + input.number / 4 % (packed.count - 1))
             expectEqual(try await inflated([cut], true), nil)
         }

@@ -14,7 +14,7 @@ public struct GzipInterceptor: Interceptor, InterruptibleInterceptor {
         let prepared: HTTPRequest = try prepare(
             request, choosesCoding: choosesCoding, compresses: next.configuration.compressesRequests
         )
-        return try inflate(try await next(prepared), choosesCoding: choosesCoding)
+        return try inflate(try await next(prepared), for: request, choosesCoding: choosesCoding)
     }
 
     @inline(never)
@@ -37,33 +37,35 @@ public struct GzipInterceptor: Interceptor, InterruptibleInterceptor {
     }
 
     @inline(never)
-    private func inflate(_ response: HTTPResponse, choosesCoding: Bool) throws -> HTTPResponse {
-        var response: HTTPResponse = response
-        let codings: [String] = response.headers.tokens(in: "Content-Encoding")
-            .filter { $0 != "identity" }
-        if codings.isEmpty || response.body.length == 0 || response.status == 206 {
-            return response
-        }
+    private func inflate(_ response: HTTPResponse, for request: HTTPRequest, choosesCoding: Bool)
+        throws -> HTTPResponse
+    {
+        var response = response
+        let all = response.headers.contentCodings
+        if all.isEmpty || response.body.length == 0 || response.status == 206 { return response }
+        let stored = response.status.isSuccess ? request.options[StoredCodingKey.self] : nil
+        let kept = stored?.count(in: response.headers, from: request.url) ?? 0
+        let codings = all.dropFirst(kept)
+        if codings.isEmpty { return response }
         guard codings.count <= Self.layerLimit,
             codings.allSatisfy(["gzip", "x-gzip", "deflate"].contains)
         else {
-            // Some servers put a charset here. Those bytes are plain, so they pass.
-            let isCompressed: Bool = codings.contains(
-                where: ["gzip", "x-gzip", "deflate", "br", "zstd", "compress"].contains)
-            if choosesCoding || !isCompressed { return response }
-            response.body.close()
-            let names: String = codings.joined(separator: ", ").quoted
-            response.body = .partial(
-                Data(),
-                error: ClientError(.compression, "the reply's coding, \(names), cannot be read"))
+            // A caller who asked for the coding may want its bytes.
+            if choosesCoding { return response }
+            do {
+                try response.headers.checkDecompressed()
+            } catch {
+                response.body.close()
+                response.body = .partial(Data(), error: error)
+            }
             return response
         }
-        for coding: String in codings.reversed() {
-            let source: InflatingSource = InflatingSource(
-                try response.body.open(), isGzip: coding != "deflate")
+        for coding in codings.reversed() {
+            let source = InflatingSource(try response.body.open(), isGzip: coding != "deflate")
             response.body = HTTPBody(source: source)
         }
-        response.headers["Content-Encoding"] = nil
+        response.headers["Content-Encoding"] =
+            kept == 0 ? nil : all.prefix(kept).joined(separator: ", ")
         response.headers["Content-Length"] = nil
         return response
     }

@@ -14,8 +14,8 @@ struct InflatingSource: BodySource {
             }
             while let stream {
                 if stream.isAtEnd {
-                    // Like the gzip command, allow padding with zeros.
-                    input = input.drop { $0 == 0 }
+                    // Archivers pad with zeros, and scripts print a line break after their output.
+                    input = input.drop { $0 == 0 || $0 == 0x0A || $0 == 0x0D || $0.isBlank }
                     if input.isEmpty { return nil }
                     guard isGzip else {
                         throw ClientError(

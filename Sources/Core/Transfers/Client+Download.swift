@@ -1,0 +1,55 @@
+import Foundation
+
+extension Client {
+    /// Saves an endpoint's reply to a file, which is replaced only when all of it has arrived.
+    ///
+    /// A GET whose reply has a strong validator resumes: within the call by the retry policy, and
+    /// in a later call to the same URL and file, even from another process. A response that has no
+    /// content, such as a 204, leaves the file as it is. At most ``Limits/requestsPerOrigin``
+    /// downloads from one origin run at once, and the others wait their turn.
+    ///
+    /// - Returns: The status and headers of the last reply.
+    @concurrent @discardableResult
+    public nonisolated func download<Output>(
+        _ endpoint: Endpoint<Output>, to file: URL, progress: TransferProgress.Handler = { _ in }
+    ) async throws -> HTTPResponse.Head {
+        try await withCall(endpoint.blueprint) { call in
+            do {
+                let turn = try await call.waitForTurnToDownload()
+                defer {
+                    call.closeBody()
+                    turn.release()
+                }
+                return try await Download(call: call, destination: file, file: .locked(for: file))
+                    .run(progress)
+            } catch {
+                throw call.explain(error)
+            }
+        }
+    }
+
+    /// Downloads, and keeps Foundation's `progress` up to date. Cancelling that cancels the call.
+    @discardableResult
+    public nonisolated func download<Output>(
+        _ endpoint: Endpoint<Output>, to file: URL, reportingTo progress: Progress
+    ) async throws -> HTTPResponse.Head {
+        try await download(endpoint.cancelled(by: progress, on: self), to: file) {
+            progress.update(with: $0)
+        }
+    }
+}
+
+extension Call {
+    fileprivate func waitForTurnToDownload() async throws -> OriginGate.Permit {
+        let configuration = plan.configuration
+        // The chain would start the clock only after the wait. It keeps an earlier deadline.
+        if configuration.builtIns.deadline is DeadlineInterceptor,
+            let limit = configuration.timeouts.transfer
+        {
+            setDeadline(after: limit)
+        }
+        return try await client.downloads.enter(
+            plan.address(of: blueprint.target).origin,
+            limit: configuration.limits.requestsPerOrigin, interrupter: interrupter)
+    }
+}
