@@ -10,6 +10,7 @@ package struct FrameDecoder<Output>: Sendable {
     package init(
         _ endpoint: Endpoint<Output>, call: Call, response: HTTPResponse, mediaType: MediaType?
     ) throws {
+        if response.body.length != 0 { try response.headers.checkDecompressed() }
         self.call = call
         self.endpoint = endpoint
         var frame: HTTPResponse = HTTPResponse(status: response.status, headers: response.headers)
@@ -23,6 +24,11 @@ package struct FrameDecoder<Output>: Sendable {
             template.context.format = format == .text && mediaType?.isJSON == true ? .json : format
         }
         self.template = template
+    }
+
+    /// Whether the result type is the frame's bytes.
+    package var isRaw: Bool {
+        endpoint.decodedType == Data.self || endpoint.decodedType == Data?.self
     }
 
     /// `place` says which frame it is, for an error.

@@ -24,7 +24,8 @@ extension ServerEvent: Sendable where Value: Sendable {}
 
 /// How a stream of server-sent events is read.
 public struct EventOptions: Sendable {
-    /// The event with which a server says that the stream is complete. It is not delivered.
+    /// The event with which a server says that the stream is complete. The loop does not deliver
+    /// it, and ``EventStream/endMarker(as:)`` gives its data.
     public struct EndMarker: Hashable, Sendable {
         let name: String?
         let data: Data?
@@ -58,6 +59,9 @@ public struct EventOptions: Sendable {
     public var errorNames: Set<String> = ["error"]
     /// Whether an event whose data does not decode is skipped, where otherwise it throws.
     public var skipsUndecodable: Bool = false
+    /// Whether a last event that lacks its blank line is delivered when the response ends cleanly.
+    /// Otherwise it throws, because its data may be incomplete.
+    public var deliversUnterminatedEvent: Bool = false
     /// With a marker, a stream that ends without it throws.
     public var endMarker: EndMarker?
     /// Nil, the default, never sends the request again once its reply has begun.

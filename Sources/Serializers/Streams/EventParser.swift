@@ -57,13 +57,17 @@ struct EventParser: Sendable {
                 try read(line)
                 continue
             }
-            lastID = id
-            defer { name = "" }
-            if data != nil || !name.isEmpty {
-                return RawEvent(name: name.isEmpty ? "message" : name, data: data.take())
-            }
+            if let event = endEvent() { return event }
         }
         return nil
+    }
+
+    /// Does what a blank line does.
+    mutating func endEvent() -> RawEvent? {
+        lastID = id
+        defer { name = "" }
+        guard data != nil || !name.isEmpty else { return nil }
+        return RawEvent(name: name.isEmpty ? "message" : name, data: data.take())
     }
 
     private mutating func read(_ line: Data) throws {

@@ -20,6 +20,22 @@ public struct EventStream<Value>: AsyncSequence, Sendable {
     }
 
     public func makeAsyncIterator() -> AsyncIterator { AsyncIterator(reader: reader) }
+
+    /// Decodes the data of the ``EventOptions/endMarker`` that ended the loop, with the call's
+    /// serializers and styles. `String` gives it as it came.
+    ///
+    /// - Returns: Nil if no end marker has come, or if it had no data.
+    /// - Throws: A `decoding` error if the data is not of this type.
+    public func endMarker<Marker>(as type: Marker.Type) throws -> Marker? {
+        guard let data = reader.endMarkerData.withLock({ $0 }), !data.isEmpty else { return nil }
+        let call = reader.decoder.call
+        let decoder = try call.explaining(head) {
+            try FrameDecoder(
+                Endpoint<Marker>(reader.endpoint.blueprint), call: call,
+                response: HTTPResponse(status: head.status, headers: head.headers), mediaType: nil)
+        }
+        return try decoder.decode(eventData: data, at: "the end marker")
+    }
 }
 
 extension Client {
@@ -47,7 +63,7 @@ extension Client {
 }
 
 extension Call {
-    fileprivate func openEvents<Value>(of endpoint: Endpoint<Value>, after id: String?) async throws
+    func openEvents<Value>(of endpoint: Endpoint<Value>, after id: String?) async throws
         -> HTTPResponse
     {
         let response: HTTPResponse = try await openStream(of: endpoint) { request in
@@ -64,121 +80,5 @@ extension Call {
                 head: response.head)
         }
         return response
-    }
-}
-
-private struct EventReader<Value>: Sendable {
-    let endpoint: Endpoint<Value>
-    let options: EventOptions
-    let decoder: FrameDecoder<Value>
-    /// Nil between connections.
-    var response: HTTPResponse?
-    var parser: EventParser
-    var buffer: FrameBuffer?
-    var count: Int = 0
-    var fruitlessReconnections: Int = 0
-
-    /// Waits for one event, and takes any more that are already there.
-    @concurrent mutating func nextBatch() async -> Fresh<Batch<ServerEvent<Value>>> {
-        var batch: Batch<ServerEvent<Value>> = Batch()
-        while batch.count == 0, batch.end == nil {
-            do {
-                do {
-                    try await fill(&batch)
-                } catch let error as ClientError where error.isLostConnection && batch.count == 0 {
-                    try await waitToReconnect(after: error)
-                }
-            } catch {
-                batch.end = .failure(decoder.failure(error))
-            }
-        }
-        return Fresh(value: batch)
-    }
-
-    private mutating func fill(_ batch: inout Batch<ServerEvent<Value>>) async throws {
-        let call: Call = decoder.call
-        var reply: HTTPResponse? = response
-        if reply == nil { reply = try await call.openEvents(of: endpoint, after: parser.lastID) }
-        response = reply
-        var buffer: FrameBuffer =
-            try self.buffer.take()
-            ?? FrameBuffer(
-                reply?.body ?? .empty, limit: call.plan.configuration.limits.elementBytes)
-        while batch.count < Batch<Value>.capacity, batch.end == nil {
-            if let event: EventParser.RawEvent = try parser.nextEvent(
-                from: &buffer.bytes, isAtEnd: buffer.isAtEnd)
-            {
-                try take(event, into: &batch)
-            } else if batch.count > 0 {
-                break
-            } else if buffer.isAtEnd {
-                try checkEnd(leftover: buffer.bytes)
-                batch.end = .success(())
-            } else {
-                try await buffer.readMore()
-            }
-        }
-        if batch.end == nil { self.buffer = buffer }
-    }
-
-    private mutating func take(
-        _ event: EventParser.RawEvent, into batch: inout Batch<ServerEvent<Value>>
-    ) throws {
-        if isEndMarker(event) {
-            batch.end = .success(())
-            return
-        }
-        guard let data: Data = event.data else { return }
-        (count, fruitlessReconnections) = (count + 1, 0)
-        if options.errorNames.contains(event.name) {
-            throw decoder.failure(
-                ClientError(.stream, "the server sent an \(event.name.quoted) event"),
-                about: data)
-        }
-        guard options.names?.contains(event.name) ?? true else { return }
-        do {
-            let value: Value = try decoder.decode(
-                data, at: "event \(count - 1), \(event.name.quoted)")
-            batch.append(ServerEvent(name: event.name, id: parser.lastID, value: value))
-        } catch {
-            if !options.skipsUndecodable { throw error }
-        }
-    }
-
-    private func isEndMarker(_ event: EventParser.RawEvent) -> Bool {
-        options.endMarker.map { $0.name == event.name || ($0.data != nil && $0.data == event.data) }
-            ?? false
-    }
-
-    /// Throws unless the stream may end here.
-    private func checkEnd(leftover: Data) throws {
-        // Some servers close without the blank line after their end marker.
-        if let event: EventParser.RawEvent = parser.unfinished, isEndMarker(event) { return }
-        if parser.unfinished != nil || (!leftover.isEmpty && leftover.first != UInt8(ascii: ":")) {
-            throw ClientError(.connection, "the stream was cut short in event \(count)")
-        }
-        // 204 is how a server tells a client to stop reconnecting.
-        if response?.status == 204, options.reconnection != nil { return }
-        if options.endMarker != nil {
-            throw ClientError(.connection, "the stream ended without its end marker")
-        }
-        if options.reconnection != nil {
-            throw ClientError(.connection, "the server closed the stream")
-        }
-    }
-
-    private mutating func waitToReconnect(after error: ClientError) async throws {
-        guard let policy: EventOptions.Reconnection = options.reconnection,
-            fruitlessReconnections < policy.maxAttempts
-        else { throw error }
-        let delay: Duration = parser.retryDelay ?? policy.delay
-        guard delay <= max(decoder.call.plan.configuration.retry.maxDelay, policy.delay) else {
-            throw ClientError(
-                .connection, "\(error.message), and the server asks to wait \(delay.readable)",
-                cause: error)
-        }
-        (response, buffer, parser) = (nil, nil, parser.restarted)
-        fruitlessReconnections += 1
-        try await decoder.call.pause(for: delay)
     }
 }

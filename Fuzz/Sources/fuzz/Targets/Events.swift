@@ -23,6 +23,9 @@ extension Target {
         expect(events.allSatisfy { $0.data?.count ?? 0 <= limit }, "an event is over the limit")
         let wanted: [Event] = plainEvents(in: input.bytes)
         expectEqual(events, results[0].isTooLarge ? Array(wanted.prefix(events.count)) : wanted)
+        if let last = results[0].last {
+            expectEqual(last, plainEvents(in: input.bytes + [0x0A, 0x0A]).last)
+        }
         expect(!results[0].isTooLarge || input.bytes.count > limit, "a small stream is too large")
     }
 }
@@ -36,6 +39,8 @@ private struct Event: Equatable {
 private struct Reading: Equatable {
     var events: [Event] = []
     var unfinished: EventParser.RawEvent?
+    /// The unfinished event, ended as if by a blank line.
+    var last: Event?
     var retryDelay: Duration?
     var isTooLarge: Bool = false
 
@@ -53,6 +58,7 @@ private struct Reading: Equatable {
                 try await buffer.readMore()
             }
             (unfinished, retryDelay) = (parser.unfinished, parser.retryDelay)
+            last = parser.endEvent().map { Event(name: $0.name, data: $0.data, id: parser.lastID) }
         } catch let error as ClientError where error.kind == .tooLarge {
             isTooLarge = true
         }

@@ -1,0 +1,139 @@
+import ErrandCore
+import Foundation
+
+/// Reads the events of a stream, across its reconnections.
+struct EventReader<Value>: Sendable {
+    let endpoint: Endpoint<Value>
+    let options: EventOptions
+    let decoder: FrameDecoder<Value>
+    /// Nil between connections.
+    var response: HTTPResponse?
+    var parser: EventParser
+    var buffer: FrameBuffer?
+    var count: Int = 0
+    var fruitlessReconnections: Int = 0
+    /// Shared with the copy that the stream keeps.
+    let endMarkerData: Locked<Data?> = Locked(nil)
+
+    /// Waits for one event, and takes any more that are already there.
+    @concurrent mutating func nextBatch() async -> Fresh<Batch<ServerEvent<Value>>> {
+        var batch: Batch<ServerEvent<Value>> = Batch()
+        while batch.count == 0, batch.end == nil {
+            do {
+                do {
+                    try await fill(&batch)
+                } catch let error as ClientError where error.isLostConnection && batch.count == 0 {
+                    try await waitToReconnect(after: error)
+                }
+            } catch {
+                batch.end = .failure(decoder.failure(error))
+            }
+        }
+        return Fresh(value: batch)
+    }
+
+    private mutating func fill(_ batch: inout Batch<ServerEvent<Value>>) async throws {
+        let call: Call = decoder.call
+        var reply: HTTPResponse? = response
+        if reply == nil { reply = try await call.openEvents(of: endpoint, after: parser.lastID) }
+        response = reply
+        var buffer: FrameBuffer =
+            try self.buffer.take()
+            ?? FrameBuffer(
+                reply?.body ?? .empty, limit: call.plan.configuration.limits.elementBytes)
+        while batch.count < Batch<Value>.capacity, batch.end == nil {
+            if let event: EventParser.RawEvent = try parser.nextEvent(
+                from: &buffer.bytes, isAtEnd: buffer.isAtEnd)
+            {
+                try take(event, into: &batch)
+            } else if batch.count > 0 {
+                break
+            } else if !buffer.isAtEnd {
+                try await buffer.readMore()
+            } else if takesUnfinishedEvent, let event = parser.endEvent() {
+                // The parser has read the last line, although that has no line break.
+                buffer.bytes = Data()
+                try take(event, into: &batch)
+            } else {
+                try checkEnd(leftover: buffer.bytes)
+                batch.end = .success(())
+            }
+        }
+        if batch.end == nil { self.buffer = buffer }
+    }
+
+    private mutating func take(
+        _ event: EventParser.RawEvent, into batch: inout Batch<ServerEvent<Value>>
+    ) throws {
+        if isEndMarker(event) {
+            endMarkerData.withLock { $0 = event.data }
+            batch.end = .success(())
+            return
+        }
+        guard let data: Data = event.data else { return }
+        (count, fruitlessReconnections) = (count + 1, 0)
+        if options.errorNames.contains(event.name) {
+            throw decoder.failure(
+                ClientError(.stream, "the server sent an \(event.name.quoted) event"),
+                about: data)
+        }
+        guard options.names?.contains(event.name) ?? true else { return }
+        do {
+            let value: Value = try decoder.decode(
+                eventData: data, at: "event \(count - 1), \(event.name.quoted)")
+            batch.append(ServerEvent(name: event.name, id: parser.lastID, value: value))
+        } catch {
+            // Servers send blank data to give an id, or to keep the connection alive.
+            if !options.skipsUndecodable, !data.allSatisfy(\.isJSONSpace) { throw error }
+        }
+    }
+
+    private func isEndMarker(_ event: EventParser.RawEvent) -> Bool {
+        options.endMarker.map { $0.name == event.name || ($0.data != nil && $0.data == event.data) }
+            ?? false
+    }
+
+    /// Whether the event that the stream ended in counts without its blank line. An end marker always
+    /// does, because some servers close right after it.
+    private var takesUnfinishedEvent: Bool {
+        guard let event = parser.unfinished else { return false }
+        return isEndMarker(event) || (options.deliversUnterminatedEvent && event.data != nil)
+    }
+
+    /// Throws unless the stream may end here.
+    private func checkEnd(leftover: Data) throws {
+        if parser.unfinished != nil || (!leftover.isEmpty && leftover.first != UInt8(ascii: ":")) {
+            throw ClientError(.connection, "the stream was cut short in event \(count)")
+        }
+        // 204 is how a server tells a client to stop reconnecting.
+        if response?.status == 204, options.reconnection != nil { return }
+        if options.endMarker != nil {
+            throw ClientError(.connection, "the stream ended without its end marker")
+        }
+        if options.reconnection != nil {
+            throw ClientError(.connection, "the server closed the stream")
+        }
+    }
+
+    private mutating func waitToReconnect(after error: ClientError) async throws {
+        guard let policy: EventOptions.Reconnection = options.reconnection,
+            fruitlessReconnections < policy.maxAttempts
+        else { throw error }
+        let delay: Duration = parser.retryDelay ?? policy.delay
+        guard delay <= max(decoder.call.plan.configuration.retry.maxDelay, policy.delay) else {
+            throw ClientError(
+                .connection, "\(error.message), and the server asks to wait \(delay.readable)",
+                cause: error)
+        }
+        (response, buffer, parser) = (nil, nil, parser.restarted)
+        fruitlessReconnections += 1
+        try await decoder.call.pause(for: delay)
+    }
+}
+
+extension FrameDecoder {
+    /// An event stream is always UTF-8, and each malformed sequence in it reads as U+FFFD.
+    func decode(eventData data: Data, at place: @autoclosure () -> String) throws -> Output {
+        try decode(isRaw ? data : Data(String(decoding: data, as: UTF8.self).utf8), at: place())
+    }
+}
