@@ -160,12 +160,10 @@ extension Endpoint {
     {
         guard isNamedByProperty else { return self }
         return changing { blueprint in
-            for index: Int in blueprint.query.indices.dropFirst(earlier.blueprint.query.count) {
-                blueprint.query[index].followsKeyStyle = true
+            blueprint.query.update(from: earlier.blueprint.query.count) {
+                $0.followsKeyStyle = true
             }
-            for index: Int in blueprint.body.indices.dropFirst(earlier.blueprint.body.count) {
-                blueprint.body[index].followsKeyStyle = true
-            }
+            blueprint.body.update(from: earlier.blueprint.body.count) { $0.followsKeyStyle = true }
         }
     }
 }

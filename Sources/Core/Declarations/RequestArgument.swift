@@ -14,9 +14,7 @@ extension RequestArgument where Value: Sendable {
         self.init(bind: { value, position, endpoint in
             let before: Int = endpoint.blueprint.body.count
             endpoint = apply(value, endpoint)
-            for index: Int in endpoint.blueprint.body.indices.dropFirst(before) {
-                endpoint.blueprint.body[index].declaredAs = "argument \(position)"
-            }
+            endpoint.blueprint.body.update(from: before) { $0.declaredAs = "argument \(position)" }
             return value
         })
     }

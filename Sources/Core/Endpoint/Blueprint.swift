@@ -19,16 +19,20 @@ package struct Blueprint: Sendable {
     package var method: HTTPMethod
     package var target: Target
     package var name: String?
-    var pathValues: [Parameter] = []
-    var query: [Parameter] = []
+    /// For a page that a link leads to, the template of the list's first page. The path values and
+    /// the query are then that page's.
+    var firstPageTemplate: String?
+    /// The last value of a name counts.
+    var pathValues: AppendList<Parameter> = []
+    var query: AppendList<Parameter> = []
     /// A page's number or cursor, which replaces any parameter of its name.
     var queryOverride: FormItem?
-    var headers: [Parameter] = []
-    package var body: [BodyArgument] = []
+    var headers: AppendList<Parameter> = []
+    package var body: AppendList<BodyArgument> = []
     var bodyFormat: BodyFormat?
     var responseFormat: BodyFormat?
     var options: CallOptions = CallOptions()
-    var adjustments: [@Sendable (inout Client.Configuration) -> Void] = []
+    var adjustments: AppendList<@Sendable (inout Client.Configuration) -> Void> = []
     /// A mistake in the declaration. The call throws it, since making an endpoint cannot.
     var failure: (any Error)?
 

@@ -4,7 +4,8 @@ public struct DefaultParameters: Sendable {
     /// Gives a struct, a dictionary or a `JSON` object.
     public typealias Provider = @Sendable () throws -> any Encodable & Sendable
 
-    /// Added to the query, unless the endpoint has an absolute URL.
+    /// Added to the query, unless the endpoint has an absolute URL. Later pages of a list get those
+    /// that their links lack.
     public var query: Provider?
     /// Added to a JSON object, a form or a multipart body. A POST, PUT or PATCH with no body gets
     /// them as its body.
@@ -17,7 +18,12 @@ public struct DefaultParameters: Sendable {
 extension [FormItem] {
     /// The items whose top-level name is not among `names`.
     package func omitting(_ names: some Sequence<String>) -> [FormItem] {
-        let taken: Set<String> = Set(names.lazy.map { $0.cut(at: "[").before })
-        return filter { !taken.contains($0.name.cut(at: "[").before) }
+        let taken = Set(names.lazy.map(\.topLevelName))
+        return filter { !taken.contains($0.name.topLevelName) }
     }
+}
+
+extension String {
+    /// Of a parameter's name such as `owner[name]`, the part before the brackets.
+    var topLevelName: String { cut(at: "[").before }
 }

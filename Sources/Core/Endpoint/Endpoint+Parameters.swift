@@ -3,10 +3,7 @@ import Foundation
 extension Endpoint {
     /// Gives the value of the placeholder `{name}` or `{+name}`.
     public func path(_ name: String, _ value: some Encodable & Sendable) -> Endpoint {
-        changing { blueprint in
-            blueprint.pathValues.removeAll { $0.name == name }
-            blueprint.pathValues.append(Blueprint.Parameter(name: name, value: value))
-        }
+        changing { $0.pathValues.append(Blueprint.Parameter(name: name, value: value)) }
     }
 
     /// Adds a query parameter. Nil is left out, and an array follows `arrays` or the client's style.
@@ -29,11 +26,13 @@ extension Endpoint {
 
     /// Sets several headers, in place of the client's or earlier ones of those names.
     public func headers(_ headers: HTTPHeaders) -> Endpoint {
-        var result: Endpoint = self
-        var seen: Set<String> = []
-        for field: HTTPHeaders.Field in headers where seen.insert(field.name.lowercased()).inserted
-        {
-            result = result.header(field.name, headers.values(for: field.name))
+        var lines = Dictionary(grouping: headers, by: \.name.asciiLowercased)
+        var result = self
+        for field in headers {
+            guard let named = lines.removeValue(forKey: field.name.asciiLowercased) else {
+                continue
+            }
+            result = result.header(field.name, named.map(\.value))
         }
         return result
     }
