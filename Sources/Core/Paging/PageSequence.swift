@@ -32,6 +32,7 @@ public struct PageSequence<Output>: AsyncSequence, Sendable {
         private static var rememberedTokens: Int { 1 << 16 }
 
         private let pages: PageSequence
+        private var step: Paging<Output>.Step
         private var token: String?
         private var end: Result<Void, any Error>?
         private var seen: Set<Int> = []
@@ -39,7 +40,8 @@ public struct PageSequence<Output>: AsyncSequence, Sendable {
 
         fileprivate init(_ pages: PageSequence) {
             self.pages = pages
-            token = pages.start?.token ?? pages.paging.firstToken
+            step = pages.paging.step
+            token = pages.start?.token ?? step.counter.map { String($0.start) }
         }
 
         /// Whether the last page has been delivered.
@@ -50,19 +52,26 @@ public struct PageSequence<Output>: AsyncSequence, Sendable {
                 try end.get()
                 return nil
             }
-            let response: Response<Output> = try await pages.client.response(
-                for: pages.endpoint(for: token))
-            if pages.paging.isCounted {
-                guard response.data != previous else {
-                    throw pages.failure("the server sent the same page twice")
-                }
+            let response: Response<Output>
+            do {
+                response = try await pages.client.response(for: pages.endpoint(for: token))
+            } catch let error as ClientError
+                where error.kind == .status && error.status == 404
+                && step.counter?.mayBePastTheEnd(token) == true
+            {
+                end = .success(())
+                return nil
+            }
+            guard response.data != previous else {
+                throw pages.failure("the server sent the same page twice")
             }
             if seen.count >= Self.rememberedTokens { seen.removeAll() }
             seen.insert((token ?? response.url.absoluteString).hashValue)
             // The page itself is good, so a loop is reported by the next call.
             do {
-                token = try pages.paging.nextToken(response, token).flatMap {
-                    $0.isEmpty ? nil : $0
+                token = try step.token(after: response, at: token)
+                if pages.paging.apply == nil, let link = token {
+                    token = pages.links.secured(link, foundAt: Origin(response.url))
                 }
                 if token == nil { end = .success(()) }
                 if let token, seen.contains(token.hashValue) {
@@ -72,7 +81,7 @@ public struct PageSequence<Output>: AsyncSequence, Sendable {
                 // There is no position to give with the page, and nil would say that it is the last.
                 throw pages.failure(ClientError.describe(error), cause: error)
             }
-            if pages.paging.isCounted { previous = response.data }
+            if step.counter != nil { previous = response.data }
             return ResponsePage(response: response, next: token.map(PagePosition.init(token:)))
         }
     }
@@ -82,36 +91,14 @@ public struct PageSequence<Output>: AsyncSequence, Sendable {
     private func endpoint(for token: String?) throws -> Endpoint<Output> {
         guard let token else { return endpoint }
         if let apply = paging.apply { return apply(endpoint, token) }
-        let configuration: Client.Configuration = client.plan.adjusted(for: endpoint.blueprint)
-            .configuration
-        var first: Origin? = Origin(configuration.baseURL)
-        if case .absolute(let url) = endpoint.blueprint.target { first = Origin(url) }
-        guard let url: URL = URL(string: token), let origin: Origin = Origin(url) else {
-            throw failure("the next page is not at an http or https URL without a user name")
+        do {
+            return try links.endpoint(at: token)
+        } catch {
+            throw failure(error.message)
         }
-        guard origin.isSecure || first?.isSecure != true || configuration.redirects.allowsDowngrade
-        else {
-            throw failure(
-                "the next page leads from https to http, which the redirect policy does not allow")
-        }
-        let linked: Endpoint<Output> = endpoint.changing { blueprint in
-            blueprint.name = blueprint.label.name
-            (blueprint.target, blueprint.pathValues, blueprint.query) = (.absolute(url), [], [])
-        }
-        if origin == first { return linked }
-        guard linked.blueprint.body.isEmpty else {
-            throw failure(
-                "the next page is at another origin, which must not get the request's body")
-        }
-        let secrets: SecretNames = configuration.secrets
-        return linked.changing { $0.headers.removeAll { secrets.isBoundToOrigin($0.name ?? "") } }
-            .configured { configuration in
-                configuration.headers.removeAll { secrets.isBoundToOrigin($0.name) }
-                if configuration.authentication?.otherOrigins.contains(origin) != true {
-                    configuration.authentication = nil
-                }
-            }
     }
+
+    private var links: PageLinks<Output> { PageLinks(from: endpoint, on: client) }
 
     fileprivate func failure(_ message: String, cause: (any Error)? = nil) -> ClientError {
         var error: ClientError = ClientError(.paging, message, cause: cause)

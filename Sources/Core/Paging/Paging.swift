@@ -5,12 +5,30 @@ public struct Paging<Output>: Sendable {
     /// Gives the token of the next page from a page and its own token, or nil after the last.
     public typealias NextToken = @Sendable (Response<Output>, _ current: String?) throws -> String?
 
-    let nextToken: NextToken
+    enum Step {
+        /// The server's response says where the next page is.
+        case given(NextToken)
+        /// The client counts, so a server that ignores the count repeats itself for ever.
+        case counted(PageCounter<Output>)
+
+        var counter: PageCounter<Output>? {
+            if case .counted(let counter) = self { counter } else { nil }
+        }
+
+        mutating func token(after page: Response<Output>, at current: String?) throws -> String? {
+            switch self {
+            case .given(let next):
+                return try next(page, current).flatMap { $0.isEmpty ? nil : $0 }
+            case .counted(var counter):
+                defer { self = .counted(counter) }
+                return try counter.token(after: page.value, at: current)
+            }
+        }
+    }
+
+    let step: Step
     /// Nil when the token is the page's URL.
     let apply: (@Sendable (Endpoint<Output>, String) -> Endpoint<Output>)?
-    var firstToken: String?
-    /// Whether the client counts, so that a server which ignores the count repeats itself for ever.
-    var isCounted: Bool = false
 
     /// Follows the `Link` header with `rel="next"` (RFC 8288).
     public static var linkHeader: Paging { nextURL(in: { $0.headers.link("next") }) }
@@ -20,6 +38,12 @@ public struct Paging<Output>: Sendable {
         nextURL(in: { url($0.value) })
     }
 
+    /// Follows a `URL` in the body, which may be relative. Nil ends the pages.
+    @_disfavoredOverload
+    public static func nextURL(_ url: @escaping @Sendable (Output) -> URL?) -> Paging {
+        nextURL(in: { url($0.value)?.absoluteString })
+    }
+
     /// Sends a cursor from the body as a query parameter. Nil or empty ends the pages.
     public static func cursor(_ cursor: @escaping @Sendable (Output) -> String?, query name: String)
         -> Paging
@@ -27,20 +51,20 @@ public struct Paging<Output>: Sendable {
         custom(next: { page, _ in cursor(page.value) }, apply: { $0.replacingQuery(name, $1) })
     }
 
-    /// Counts pages in a query parameter, until one has no items or fewer than `pageSize`.
-    public static func pageNumber(
-        _ name: String, start: Int = 1, pageSize: Int? = nil,
-        count: @escaping @Sendable (Output) -> Int
+    /// Sends a cursor from the body, such as an `Int`, as a query parameter. Nil ends the pages.
+    @_disfavoredOverload
+    public static func cursor<Cursor: LosslessStringConvertible & SendableMetatype>(
+        _ cursor: @escaping @Sendable (Output) -> Cursor?, query name: String
     ) -> Paging {
-        counted(name, start: start, pageSize: pageSize, count: count) { _ in 1 }
+        Self.cursor({ (page: Output) -> String? in cursor(page)?.description }, query: name)
     }
 
-    /// Counts items in a query parameter, until a page has none or fewer than `pageSize`.
-    public static func offset(
-        _ name: String, start: Int = 0, pageSize: Int? = nil,
-        count: @escaping @Sendable (Output) -> Int
-    ) -> Paging {
-        counted(name, start: start, pageSize: pageSize, count: count) { $0 }
+    /// Sends a `UUID` from the body as a query parameter. Nil ends the pages.
+    @_disfavoredOverload
+    public static func cursor(_ cursor: @escaping @Sendable (Output) -> UUID?, query name: String)
+        -> Paging
+    {
+        Self.cursor({ (page: Output) -> String? in cursor(page)?.uuidString }, query: name)
     }
 
     /// Pages in a way of your own. `apply` puts a token into the first page's endpoint.
@@ -48,49 +72,20 @@ public struct Paging<Output>: Sendable {
         next: @escaping NextToken,
         apply: @escaping @Sendable (Endpoint<Output>, _ token: String) -> Endpoint<Output>
     ) -> Paging {
-        Paging(nextToken: next, apply: apply)
+        Paging(step: .given(next), apply: apply)
     }
 
     private static func nextURL(in find: @escaping @Sendable (Response<Output>) -> String?)
         -> Paging
     {
         Paging(
-            nextToken: { page, _ in
+            step: .given { page, _ in
                 guard let reference: String = find(page), !reference.isEmpty else { return nil }
                 guard let url: URL = page.url.resolving(reference) else {
                     throw ClientError(.paging, "the next page's URL is malformed")
                 }
                 return url.absoluteString
             }, apply: nil)
-    }
-
-    private static func counted(
-        _ name: String, start: Int, pageSize: Int?, count: @escaping @Sendable (Output) -> Int,
-        step: @escaping @Sendable (Int) -> Int
-    ) -> Paging {
-        Paging(
-            nextToken: { page, token in
-                let items: Int = count(page.value)
-                guard items > 0, items >= pageSize ?? 0 else { return nil }
-                guard let number: Int = token.flatMap({ Int($0) }), number <= .max - step(items)
-                else {
-                    throw ClientError(
-                        .paging, "the position is not a number that can be counted on from")
-                }
-                return String(number + step(items))
-            }, apply: { $0.replacingQuery(name, $1) }, firstToken: String(start), isCounted: true)
-    }
-}
-
-extension Paging where Output: Collection & SendableMetatype {
-    /// Counts pages in a query parameter, until one is empty or shorter than `pageSize`.
-    public static func pageNumber(_ name: String, start: Int = 1, pageSize: Int? = nil) -> Paging {
-        pageNumber(name, start: start, pageSize: pageSize) { $0.count }
-    }
-
-    /// Counts items in a query parameter, until a page is empty or shorter than `pageSize`.
-    public static func offset(_ name: String, start: Int = 0, pageSize: Int? = nil) -> Paging {
-        offset(name, start: start, pageSize: pageSize) { $0.count }
     }
 }
 
@@ -131,7 +126,7 @@ public struct PagePosition: Hashable, Sendable, Codable {
 }
 
 extension Endpoint {
-    fileprivate func replacingQuery(_ name: String, _ value: String) -> Endpoint {
+    func replacingQuery(_ name: String, _ value: String) -> Endpoint {
         changing { $0.queryOverride = FormItem(name: name, values: [value]) }
     }
 }

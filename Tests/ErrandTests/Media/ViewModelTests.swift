@@ -57,7 +57,7 @@ import Testing
 
     @Test func aPagedListGrowsRetriesAndRefreshes() async throws {
         let rig = try Rig(
-            .json("[1,2]"), ScriptedReply(status: 404), .json("[3]"), ScriptedReply(status: 404),
+            .json("[1,2]"), ScriptedReply(status: 403), .json("[3]"), ScriptedReply(status: 404),
             .json("[9,8]"), ScriptedReply().with(.stall, at: .head), .json("[7]"))
         let list = PagedList(
             rig.client.items(Endpoint<[Int]>.get(), paging: .pageNumber("p", pageSize: 2)))

@@ -134,7 +134,7 @@ import Testing
     {
         let stub = StubTransport { _ in
             HTTPResponse(
-                status: 200, headers: ["Link": "<\(scheme)://h/\(UUID())>; rel=next"],
+                status: 200, headers: ["Link": "<\(scheme)://other/\(UUID())>; rel=next"],
                 body: HTTPBody("[]"))
         }
         let error = try await clientError {
@@ -147,12 +147,12 @@ import Testing
     }
 
     @Test func aPositionIsSavedAndResumed() async throws {
-        let rig = try Rig(.json("[1]"), ScriptedReply(status: 404), .json("[2]"), .json("[]"))
+        let rig = try Rig(.json("[1]"), ScriptedReply(status: 403), .json("[2]"), .json("[]"))
         var pages = rig.client.pages(Endpoint<[Int]>.get(), paging: .pageNumber("p"))
             .makeAsyncIterator()
         let saved = try JSONCoder().encode(try await pages.next()?.next)
         #expect(saved.text == #"{"version":1,"token":"2"}"#)
-        #expect(try await clientError { _ = try await pages.next() }.status == 404)
+        #expect(try await clientError { _ = try await pages.next() }.status == 403)
 
         let position = try JSONCoder().decode(PagePosition.self, from: saved)
         #expect(
