@@ -5,7 +5,13 @@ extension Endpoint {
     public func configured(
         _ adjust: @escaping @Sendable (inout Client.Configuration) -> Void
     ) -> Endpoint {
-        changing { $0.adjustments.append(adjust) }
+        changing { blueprint in
+            blueprint.adjustments.append { configuration in
+                let old = configuration.timeouts
+                adjust(&configuration)
+                configuration.timeouts.noteEndpointLimit(since: old)
+            }
+        }
     }
 
     /// Names the endpoint in logs and errors, and for interceptors.
@@ -19,10 +25,13 @@ extension Endpoint {
     }
 
     /// Limits the whole call, retries and body included. Nil means no limit.
+    ///
+    /// The server may take this long to begin its response, unless ``Timeouts/idle`` was set too.
     public func timeout(_ limit: Duration?) -> Endpoint {
         configured {
             $0.timeouts.call = limit
             $0.timeouts.transfer = limit
+            $0.timeouts.endpointLimit = limit
         }
     }
 

@@ -18,7 +18,7 @@ public struct TransportSettings: Hashable, Sendable {
     public var proxy: ProxySettings = .system
     /// The unix socket to connect to, in place of the URL's host and of any proxy.
     public var unixSocket: URL?
-    /// Time limits, of which the transport keeps `connect` and `idle`.
+    /// Time limits, of which the transport keeps `connect`, `idleBeforeResponse` and `idle`.
     public var timeouts: Timeouts = Timeouts()
     /// Limits, of which the transport keeps `responseHeadBytes` and `requestsPerOrigin`.
     public var limits: Limits = Limits()
