@@ -12,8 +12,18 @@ final class SessionTransfer: Sendable {
         var isActive: Bool = false
         var isSuspended: Bool = false
         var isOver: Bool = false
-        var lastActivity: Duration = SystemClock().now
+        var clock: LimitClock = LimitClock()
+        var lastActivity: Int64 = 0
         var callOffWatchdog: (@Sendable () -> Void)?
+
+        mutating func readClock() {
+            clock.advance(to: SystemClock().now.milliseconds)
+        }
+
+        mutating func restartLimit() {
+            readClock()
+            lastActivity = clock.now
+        }
     }
 
     // On Linux, a task that is suspended and resumed loses the rest of its reply.
@@ -52,6 +62,7 @@ final class SessionTransfer: Sendable {
     }
 
     func start() {
+        state.withLock { $0.restartLimit() }
         task.resume()
         watch()
     }
@@ -62,7 +73,10 @@ final class SessionTransfer: Sendable {
     }
 
     private func noteActivity() {
-        state.withLock { ($0.isActive, $0.lastActivity) = (true, SystemClock().now) }
+        state.withLock { state in
+            state.isActive = true
+            state.restartLimit()
+        }
     }
 
     func receive(_ urlResponse: URLResponse) {
@@ -88,6 +102,7 @@ final class SessionTransfer: Sendable {
             return !state.isOver
         }
         guard isOpen else { return }
+        if settings.timeouts.idleBeforeResponse != settings.timeouts.idle { watch() }
         if streamsResponse { permit.release() }
         let hasNoBody: Bool = isHead || head.status == 204 || head.status == 304
         let declared: Int64? = head.headers["Content-Length"].flatMap { Int64($0) }
@@ -138,22 +153,28 @@ final class SessionTransfer: Sendable {
     private func setSuspended(_ isSuspended: Bool) {
         state.withLock { state in
             guard state.isSuspended != isSuspended, !state.isOver else { return }
-            (state.isSuspended, state.lastActivity) = (isSuspended, SystemClock().now)
+            state.isSuspended = isSuspended
+            state.restartLimit()
             if isSuspended { task.suspend() } else { task.resume() }
         }
     }
 
+    /// Looks at the time limit that applies now, and sets the next look.
     private func watch() {
-        guard let idle: Duration = settings.timeouts.idle?.clamped else { return }
-        let connect: Duration = settings.timeouts.connect?.clamped ?? .century
+        let timeouts = settings.timeouts
         let expired: Duration? = state.withLock { state in
-            if state.isOver { return nil }
-            let limit: Duration = state.isActive ? idle : connect + idle
-            let silence: Duration =
-                state.isSuspended ? .zero : SystemClock().now - state.lastActivity
-            if silence >= limit { return limit }
-            let wait: Duration = max(min(limit - silence, idle), .milliseconds(10))
-            state.callOffWatchdog = SystemClock().schedule(after: wait) { [self] in watch() }
+            let silence = state.channel == nil ? timeouts.idleBeforeResponse : timeouts.idle
+            guard !state.isOver, let idle = silence?.clamped else { return nil }
+            let limit = state.isActive ? idle : idle + (timeouts.connect?.clamped ?? .century)
+            if state.isSuspended { state.restartLimit() } else { state.readClock() }
+            if state.clock.look().hasRunOut(limit, since: state.lastActivity) { return limit }
+            state.clock.watch(limit, since: state.lastActivity)
+            // The first sign of life shortens the limit.
+            state.clock.watch(idle, since: state.clock.now)
+            state.callOffWatchdog?()
+            state.callOffWatchdog = SystemClock().schedule(
+                after: .milliseconds(state.clock.nextLook - state.clock.now)
+            ) { [self] in watch() }
             return nil
         }
         if let expired { abort(ClientError(timeout: .idle, after: expired, mayHaveBeenSent: true)) }
