@@ -7,6 +7,8 @@ import Foundation
 struct HeadParser {
     private typealias Line = Slice<UnsafeBufferPointer<UInt8>>
 
+    private static let framingNames: [String] = ["Content-Length", "Transfer-Encoding"]
+
     private let limit: Int
     private let isHead: Bool
     private var size: Int = 0
@@ -15,6 +17,8 @@ struct HeadParser {
     private var fields: [HTTPHeaders.Field] = []
     private(set) var isComplete: Bool = false
     private(set) var bodyLength: Int64?
+    /// Whether only the end of the connection marks the end of the body.
+    private(set) var endsAtClose: Bool = false
 
     init(limit: Int, isHead: Bool) {
         self.limit = limit
@@ -51,14 +55,16 @@ struct HeadParser {
             let more: String = String(wireBytes: line.trimmingBlanks)
             fields[last].value += fields[last].value.isEmpty || more.isEmpty ? more : " " + more
         } else if let colon: Int = line.firstIndex(of: UInt8(ascii: ":")) {
+            let name = String(wireBytes: line[..<colon].trimmingBlanks)
+            guard !name.isEmpty else { throw Self.invalid("a header's name is empty") }
             // libcurl would not take `Content-Length : 1` for that header, and we must agree with it.
-            guard colon > line.startIndex, !line[colon - 1].isBlank else {
-                throw Self.invalid("a header's name is empty or ends in a space")
+            if line[colon - 1].isBlank, Self.framingNames.contains(where: name.equalsIgnoringCase) {
+                throw Self.invalid("a space follows the name of its \(name) header")
             }
             if fields.isEmpty { fields.reserveCapacity(12) }
             fields.append(
                 HTTPHeaders.Field(
-                    name: String(wireBytes: line[..<colon].trimmingBlanks),
+                    name: name,
                     value: String(wireBytes: line[(colon + 1)...].trimmingBlanks)))
         } else {
             throw Self.invalid("a header line has no colon")
@@ -95,6 +101,8 @@ struct HeadParser {
                 !text.utf8.contains(where: "+-".utf8.contains)
             else { throw Self.invalid("its Content-Length is malformed or conflicts with another") }
             bodyLength = length
+        } else {
+            endsAtClose = version != .http2
         }
         isComplete = true
     }

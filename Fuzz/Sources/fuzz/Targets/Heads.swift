@@ -9,7 +9,7 @@ extension Target {
         seeds: [
             "HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\nHTTP/1.1 200 OK\r\nContent-Length: 5, 5\r\n\r\n",
             "HTTP/2 200\nA: b\n\tc\nTransfer-Encoding: chunked\n\nTrailer: 1\n",
-            "HTTP/1.1 200 OK\nContent-Length: 12\n\n",
+            "HTTP/1.1 200 OK\nExpires : 0\nContent-Length: 12\n\n",
         ], words: ["Content-Length:", "Transfer-Encoding:", "HTTP/1.1 304\n", "\n "]
     ) { (input: Input) in
         let limit: Int = input.number % 8 == 0 ? 64 : 1 << 20
