@@ -17,6 +17,11 @@ struct Probe {
         #if os(Linux)
         case "lookups":
             try await abandonLookUps()
+        case "get":
+            await get(arguments[1], options: arguments.dropFirst(2))
+        case "origins":
+            try await visitOrigins(
+                Int(arguments[2])!, behind: arguments[1], holding: Int(arguments[3])!)
         #endif
         default:
             exit(2)

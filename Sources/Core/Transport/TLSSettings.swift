@@ -69,7 +69,8 @@ public struct TrustRoots: Hashable, Sendable {
     /// Where the certificates are, or nil for the system's.
     public let source: KeyMaterial?
 
-    /// The system's authorities.
+    /// The system's authorities. On Linux, `CURL_CA_BUNDLE`, `SSL_CERT_FILE` and `SSL_CERT_DIR` may
+    /// say where they are.
     public static let system: TrustRoots = TrustRoots(source: nil)
 
     /// Only the authorities in a PEM file.

@@ -3,10 +3,9 @@
 
 #ifdef __linux__
 
-#include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/socket.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 // The ABI check compiles this file with the real header in place of these declarations.
@@ -14,7 +13,6 @@
 struct curl_slist;
 struct curl_blob { void *data; size_t len; unsigned int flags; };
 struct CURLMsg { unsigned msg; void *easy_handle; union { void *whatever; unsigned result; } data; };
-struct curl_sockaddr { int family; int socktype; int protocol; };
 struct curl_tlssessioninfo { unsigned backend; void *internals; };
 struct curl_version_info_data { unsigned age; const char *version; unsigned int version_num; };
 #endif
@@ -90,16 +88,12 @@ errand_curl_code errand_curl_set_blob(
     return curl_easy_setopt(easy, option, &blob);
 }
 
-// libcurl's own sockets are inherited by child processes, which then keep the connections open.
-static int open_socket(void *context, unsigned purpose, struct curl_sockaddr *address) {
-    return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
-}
-
 void errand_curl_set_callbacks(
     void *easy, void *context, errand_curl_data_callback header, errand_curl_data_callback write,
     errand_curl_data_callback read, errand_curl_prereq_callback prereq,
-    errand_curl_debug_callback debug) {
-    curl_easy_setopt(easy, ERRAND_CURLOPT_OPENSOCKETFUNCTION, open_socket);
+    errand_curl_debug_callback debug, errand_curl_open_callback open) {
+    curl_easy_setopt(easy, ERRAND_CURLOPT_OPENSOCKETFUNCTION, open);
+    curl_easy_setopt(easy, ERRAND_CURLOPT_OPENSOCKETDATA, context);
     curl_easy_setopt(easy, ERRAND_CURLOPT_HEADERFUNCTION, header);
     curl_easy_setopt(easy, ERRAND_CURLOPT_HEADERDATA, context);
     curl_easy_setopt(easy, ERRAND_CURLOPT_WRITEFUNCTION, write);
@@ -130,27 +124,17 @@ int errand_curl_kept_socket(void *easy) {
     return value;
 }
 
-// libcurl's own CURLINFO_CERTINFO is empty on a reused connection. OpenSSL is looked up at run
-// time, among libcurl's dependencies, so that nothing more is linked.
-unsigned char *errand_curl_copy_certificate(void *easy, size_t *count) {
+void *errand_curl_openssl_session(void *easy) {
     struct curl_tlssessioninfo *session = NULL;
     curl_easy_getinfo(easy, ERRAND_CURLINFO_TLS_SSL_PTR, &session);
-    if (!session || (int)session->backend != ERRAND_CURLSSLBACKEND_OPENSSL) return NULL;
-    void *library = session->internals ? dlopen("libcurl.so.4", RTLD_NOW | RTLD_NOLOAD) : NULL;
-    if (!library) return NULL;
-    void *(*copy_peer)(void *) = dlsym(library, "SSL_get1_peer_certificate");
-    if (!copy_peer) copy_peer = dlsym(library, "SSL_get_peer_certificate");
-    int (*encode)(void *, unsigned char **) = dlsym(library, "i2d_X509");
-    void (*release)(void *) = dlsym(library, "X509_free");
-    dlclose(library);
-    void *peer = copy_peer && encode && release ? copy_peer(session->internals) : NULL;
-    if (!peer) return NULL;
-    int size = encode(peer, NULL);
-    unsigned char *bytes = size > 0 ? malloc((size_t)size) : NULL;
-    unsigned char *end = bytes;
-    *count = bytes && encode(peer, &end) == size ? (size_t)size : 0;
-    release(peer);
-    return bytes;
+    bool is_openssl = session && (int)session->backend == ERRAND_CURLSSLBACKEND_OPENSSL;
+    return is_openssl ? session->internals : NULL;
+}
+
+int errand_curl_descriptor_limit(void) {
+    struct rlimit limit;
+    bool is_known = getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < INT32_MAX;
+    return is_known ? (int)limit.rlim_cur : INT32_MAX;
 }
 
 void *errand_curl_list_append(void *list, const char *line) { return curl_slist_append(list, line); }
@@ -179,6 +163,28 @@ void errand_curl_multi_remove(void *multi, void *easy) { curl_multi_remove_handl
 int errand_curl_multi_act(void *multi, int socket, int events) {
     int running = 0;
     return curl_multi_socket_action(multi, socket, events, &running);
+}
+
+static int refuse_socket(void *context, unsigned purpose, const errand_curl_address *address) {
+    return -1;
+}
+
+// libcurl has no call for this, but closes its oldest idle connection when a new one would be over
+// the limit. The transfer that asks for the new one is given no socket.
+void errand_curl_multi_close_idle(void *multi) {
+    void *easy = curl_easy_init();
+    if (!easy) return;
+    curl_easy_setopt(easy, ERRAND_CURLOPT_URL, "http://127.0.0.1");
+    curl_easy_setopt(easy, ERRAND_CURLOPT_PROXY, "");
+    curl_easy_setopt(easy, ERRAND_CURLOPT_FRESH_CONNECT, 1L);
+    curl_easy_setopt(easy, ERRAND_CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(easy, ERRAND_CURLOPT_OPENSOCKETFUNCTION, refuse_socket);
+    curl_multi_setopt(multi, ERRAND_CURLMOPT_MAX_TOTAL_CONNECTIONS, 1L);
+    curl_multi_add_handle(multi, easy);
+    errand_curl_multi_act(multi, ERRAND_CURL_SOCKET_TIMEOUT, 0);
+    curl_multi_setopt(multi, ERRAND_CURLMOPT_MAX_TOTAL_CONNECTIONS, 0L);
+    curl_multi_remove_handle(multi, easy);
+    curl_easy_cleanup(easy);
 }
 
 void *errand_curl_multi_next_done(void *multi, errand_curl_code *result) {

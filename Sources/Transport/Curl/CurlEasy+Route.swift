@@ -10,23 +10,18 @@ extension CurlEasy {
         version: errand_curl_option
     )
 
-    /// With a CA directory as well, which is Debian's default, handshakes are 6 times slower.
-    private static let systemBundle: String? = [
-        "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
-    ].first { access($0, R_OK) == 0 }
-
-    func route(to origin: Origin, settings: TransportSettings) throws {
+    func route(to origin: Origin, settings: TransportSettings, roots: SystemRoots) throws {
         let tls: TLSSettings = settings.tls
         let proxy: ProxyServer? =
             settings.unixSocket == nil ? try settings.proxy.server(for: origin) : nil
-        try use(proxy, tls: tls)
+        try use(proxy, tls: tls, roots: roots)
         if let socket: URL = settings.unixSocket { try use(socket: socket) }
         if let pins: TLSPinSet = try tls.pinSet(for: origin) { try pin(pins) }
         // For a plain origin, libcurl compares these options, and not the proxy's own, before it
         // reuses a connection to an HTTPS proxy.
         guard origin.isSecure || proxy?.scheme == "https" else { return }
         try trust(
-            tls,
+            tls, roots,
             (
                 .ERRAND_CURLOPT_CAINFO, .ERRAND_CURLOPT_CAINFO_BLOB, .ERRAND_CURLOPT_CAPATH,
                 .ERRAND_CURLOPT_SSLVERSION
@@ -37,10 +32,11 @@ extension CurlEasy {
         // When it reuses a connection, libcurl compares neither the client's key nor the user of a
         // tunnel. It does compare the CA directory, so they go into the name of one that cannot
         // exist.
-        if tls.trustRoots.source != nil || Self.systemBundle != nil {
+        if tls.trustRoots.source != nil || roots.bundle != nil {
             let owner: [String?] = [tls.identity?.fingerprint, proxy?.user, proxy?.password]
-            try set(
-                .ERRAND_CURLOPT_CAPATH, "/dev/null/" + Hashes.fingerprint(owner.map { $0 ?? "" }))
+            let label = "/dev/null/" + Hashes.fingerprint(owner.map { $0 ?? "" })
+            let folders = tls.trustRoots.source == nil ? roots.folders : nil
+            try set(.ERRAND_CURLOPT_CAPATH, folders.map { "\($0):\(label)" } ?? label)
         } else {
             try set(.ERRAND_CURLOPT_FRESH_CONNECT, 1)
             try set(.ERRAND_CURLOPT_FORBID_REUSE, 1)
@@ -62,7 +58,7 @@ extension CurlEasy {
             ? nil : .pinMismatch(origin.host)
     }
 
-    private func use(_ proxy: ProxyServer?, tls: TLSSettings) throws {
+    private func use(_ proxy: ProxyServer?, tls: TLSSettings, roots: SystemRoots) throws {
         // The empty strings keep libcurl from reading the environment by its own rules.
         try set(.ERRAND_CURLOPT_PROXY, proxy?.description ?? "")
         guard let proxy else { return }
@@ -78,7 +74,7 @@ extension CurlEasy {
         }
         guard proxy.scheme == "https" else { return }
         try trust(
-            tls,
+            tls, roots,
             (
                 .ERRAND_CURLOPT_PROXY_CAINFO, .ERRAND_CURLOPT_PROXY_CAINFO_BLOB,
                 .ERRAND_CURLOPT_PROXY_CAPATH, .ERRAND_CURLOPT_PROXY_SSLVERSION
@@ -94,15 +90,17 @@ extension CurlEasy {
         try set(.ERRAND_CURLOPT_UNIX_SOCKET_PATH, socket.path)
     }
 
-    private func trust(_ tls: TLSSettings, _ options: TrustOptions) throws {
+    private func trust(_ tls: TLSSettings, _ roots: SystemRoots, _ options: TrustOptions) throws {
         try set(
             options.version,
             tls.minimumVersion == .tls12
                 ? ERRAND_CURL_SSLVERSION_TLSv1_2 : ERRAND_CURL_SSLVERSION_TLSv1_3)
         switch tls.trustRoots.source?.place {
         case nil:
-            guard let bundle: String = Self.systemBundle else { return }
-            try set(options.file, bundle)
+            try roots.requireBundle()
+            if let bundle = roots.bundle { try set(options.file, bundle) }
+            guard roots.bundle != nil || roots.folders != nil else { return }
+            return try set(options.folder, roots.folders)
         case .file(let url):
             try set(options.file, url.path)
         case .data(let data):

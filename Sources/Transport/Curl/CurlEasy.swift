@@ -41,8 +41,15 @@ final class CurlEasy {
             cString: errorText.pointee != 0 ? UnsafePointer(errorText) : errand_curl_describe(code))
     }
 
+    /// Whether a request may use HTTP/2. There, libcurl cannot hold back the server of a slow reader,
+    /// and loses a response that comes while the body is still being sent.
+    static func suitsHTTP2(_ request: HTTPRequest) -> Bool {
+        CurlLoop.speaksHTTP2 && !request.streamsResponse
+            && request.body.length ?? .max <= Int64(inlineBodyLimit)
+    }
+
     func configure(
-        for request: HTTPRequest, origin: Origin, settings: TransportSettings
+        for request: HTTPRequest, origin: Origin, settings: TransportSettings, roots: SystemRoots
     ) throws {
         try set(.ERRAND_CURLOPT_URL, request.url.absoluteString)
         try set(.ERRAND_CURLOPT_PATH_AS_IS, 1)
@@ -54,21 +61,25 @@ final class CurlEasy {
         if request.body.length ?? .max <= 16 << 10 {
             try set(.ERRAND_CURLOPT_UPLOAD_BUFFERSIZE, 16 << 10)
         }
-        // The loop keeps this limit. libcurl needs it too, to share it among a host's addresses.
-        let connect: Int64 = settings.timeouts.connect?.milliseconds ?? .max
-        try set(.ERRAND_CURLOPT_CONNECTTIMEOUT_MS, Int(min(max(connect, 1), Int64(Int32.max))))
+        setConnectLimit(settings.timeouts.connect ?? .century)
         // Without this, cancelling during a DNS look-up blocks the loop. It is new in 7.87.
         errand_curl_set_long(handle, .ERRAND_CURLOPT_QUICK_EXIT, 1)
-        if !(request.streamsResponse ? CurlLoop.pausesHTTP2 : CurlLoop.speaksHTTP2) {
+        if !Self.suitsHTTP2(request) {
             try set(.ERRAND_CURLOPT_HTTP_VERSION, ERRAND_CURL_HTTP_VERSION_1_1)
         } else if origin.isSecure {
             // Wait to learn whether the server speaks HTTP/2. In the clear that would mean waiting
             // for the whole first reply.
             try set(.ERRAND_CURLOPT_PIPEWAIT, 1)
         }
-        try route(to: origin, settings: settings)
+        try route(to: origin, settings: settings, roots: roots)
         try setMethodAndBody(of: request)
         try setHeaders(request.headers)
+    }
+
+    /// The loop keeps this limit. libcurl needs it too, to share it among a host's addresses.
+    func setConnectLimit(_ limit: Duration) {
+        let milliseconds = min(max(limit.milliseconds, 1), Int64(Int32.max))
+        errand_curl_set_long(handle, .ERRAND_CURLOPT_CONNECTTIMEOUT_MS, Int(milliseconds))
     }
 
     private func setMethodAndBody(of request: HTTPRequest) throws {

@@ -11,10 +11,6 @@ final class CurlLoop {
     static let version: UInt32 = errand_curl_start()
     /// Before 7.88, a paused HTTP/2 stream can hang its siblings, and GOAWAY is not reported.
     static var speaksHTTP2: Bool { version >= 0x075800 }
-    /// From 8.0 on, pausing a stream while others run can stall it or break their connection.
-    static var pausesHTTP2: Bool { speaksHTTP2 && version < 0x080000 }
-    /// libcurl's default shrinks with the number of transfers, closing connections between bursts.
-    private static let idleConnections: Int = 256
 
     private let mailbox: CurlMailbox
     private(set) var poller: Poller
@@ -22,14 +18,18 @@ final class CurlLoop {
     private var transfers: [UnsafeMutableRawPointer: CurlTransfer] = [:]
     private var withNews: [CurlTransfer] = []
     private var curlTimer: Int64 = .max
-    private var nextSweep: Int64 = .max
+    /// Transfers that libcurl is to be given again, once it returns.
+    private var restarts: [CurlTransfer] = []
     /// When the thread will wake by itself.
     private var alarm: Int64 = .max
     private var lastReply: (origin: Origin, time: Int64)?
     private var isStopping: Bool = false
-    /// Milliseconds on the monotonic clock, as of the last wake-up.
-    private(set) var now: Int64 = 0
+    private var clock: LimitClock = LimitClock()
+    var handshakes: Handshakes = Handshakes()
     var kept: KeptConnections = KeptConnections()
+
+    /// Milliseconds, as of the last call to libcurl.
+    var now: Int64 { clock.now }
 
     static func requireSupported(_ version: UInt32) throws(ClientError) {
         guard version != 0 else {
@@ -53,12 +53,13 @@ final class CurlLoop {
         readClock()
         for event: epoll_event in events { handle(event) }
         runCurlTimer()
-        if nextSweep <= now { sweep() }
+        if clock.nextLook <= now { sweep() }
+        runRestarts()
         guard !isStopping || !transfers.isEmpty else {
             errand_curl_multi_free(multi.take())
             return nil
         }
-        alarm = min(curlTimer, nextSweep)
+        alarm = min(curlTimer, clock.nextLook)
         return alarm == .max ? -1 : Int32(clamping: max(alarm - now, 0))
     }
 
@@ -74,10 +75,11 @@ final class CurlLoop {
     func sendAtOnce(_ transfer: CurlTransfer) {
         obey(.start(transfer))
         runCurlTimer()
-        if min(curlTimer, nextSweep) < alarm { mailbox.wake() }
+        if min(curlTimer, clock.nextLook) < alarm || !restarts.isEmpty { mailbox.wake() }
     }
 
     private func makeMulti() {
+        // libcurl's default pool shrinks with the number of transfers, closing connections between bursts.
         multi = errand_curl_multi_new(
             Unmanaged.passUnretained(self).toOpaque(),
             { easy, socket, what, context, _ in
@@ -89,7 +91,7 @@ final class CurlLoop {
                     $0.curlTimer = delay < 0 ? .max : $0.now + Int64(delay)
                 }
                 return 0
-            }, Self.idleConnections)
+            }, DescriptorBudget().idleConnections)
     }
 
     private func runCurlTimer() {
@@ -105,7 +107,9 @@ final class CurlLoop {
     private func readClock() {
         var time: timespec = timespec()
         clock_gettime(CLOCK_MONOTONIC, &time)
-        now = Int64(time.tv_sec) * 1000 + Int64(time.tv_nsec) / 1_000_000
+        let lost = clock.advance(to: Int64(time.tv_sec) * 1000 + Int64(time.tv_nsec) / 1_000_000)
+        guard lost > 0 else { return }
+        for transfer in transfers.values { transfer.extendConnectLimit(by: .milliseconds(lost)) }
     }
 
     private func watch(_ socket: Int32, for what: Int32, of easy: UnsafeMutableRawPointer?) {
@@ -135,9 +139,7 @@ final class CurlLoop {
         case .start(let transfer):
             transfer.begin(on: self)
             transfers[transfer.easy.handle] = transfer
-            if errand_curl_multi_add(multi, transfer.easy.handle) != 0 {
-                end(transfer, .failure(ClientError(.transport, "libcurl refused a new transfer")))
-            }
+            add(transfer)
         case .resume(let transfer):
             guard transfers[transfer.easy.handle] === transfer else { return }
             let code: errand_curl_code = transfer.resume()
@@ -152,7 +154,56 @@ final class CurlLoop {
         }
     }
 
+    private func add(_ transfer: CurlTransfer) {
+        transfer.dialing.refusal = nil
+        if errand_curl_multi_add(multi, transfer.easy.handle) != 0 {
+            end(transfer, .failure(ClientError(.transport, "libcurl refused a new transfer")))
+        }
+    }
+
+    private func runRestarts() {
+        while !restarts.isEmpty {
+            let due = restarts
+            restarts = []
+            for transfer in due where transfers[transfer.easy.handle] === transfer { add(transfer) }
+        }
+    }
+
+    /// Takes back a transfer that failed to connect, if the cause was on this side and may pass.
+    private func redial(_ transfer: CurlTransfer, after code: errand_curl_code) -> Bool {
+        // A look-up needs descriptors too.
+        if code == .ERRAND_CURLE_COULDNT_RESOLVE_HOST
+            || code == .ERRAND_CURLE_COULDNT_RESOLVE_PROXY,
+            DescriptorBudget().isSpent
+        {
+            transfer.dialing.refusal = .noDescriptors
+        }
+        switch transfer.dialing.refusal {
+        case .handshakeUnderWay:
+            transfer.dialing.hasWaited = true
+            if !handshakes.addWaiter(transfer) { restarts.append(transfer) }
+        case .noDescriptors:
+            guard transfer.dialing.evictionsLeft > 0 else { return false }
+            transfer.dialing.evictionsLeft -= 1
+            restarts.append(transfer)
+        case nil:
+            return false
+        }
+        errand_curl_multi_remove(multi, transfer.easy.handle)
+        if transfer.dialing.refusal == .noDescriptors {
+            // A look-up takes three.
+            for _ in 0..<4 { errand_curl_multi_close_idle(multi) }
+        }
+        return true
+    }
+
+    /// Lets the transfers go on that waited for this one's handshake.
+    func endHandshake(of transfer: CurlTransfer) {
+        restarts += handshakes.release(transfer)
+    }
+
     private func act(_ socket: Int32, _ mask: Int32) {
+        readClock()
         // After an error here, libcurl's manual says that no transfer can go on.
         if errand_curl_multi_act(multi, socket, mask) != 0 {
             for transfer: CurlTransfer in transfers.values {
@@ -167,6 +218,7 @@ final class CurlLoop {
         var code: errand_curl_code = .ERRAND_CURLE_OK
         while let handle: UnsafeMutableRawPointer = errand_curl_multi_next_done(multi, &code) {
             if let transfer: CurlTransfer = transfers[handle] {
+                if code != .ERRAND_CURLE_OK, redial(transfer, after: code) { continue }
                 transfer.noteKeptConnection()
                 // Asking searches the whole pool.
                 let isWarm: Bool = transfers.count == 1 && transfer.leavesConnectionOpen
@@ -182,6 +234,7 @@ final class CurlLoop {
         transfer.dropHeldBytes()
         errand_curl_multi_remove(multi, transfer.easy.handle)
         transfers[transfer.easy.handle] = nil
+        endHandshake(of: transfer)
         transfer.finish(outcome)
     }
 
@@ -196,19 +249,18 @@ final class CurlLoop {
         }
     }
 
-    /// Makes sure that time limits are looked at no later than `time`.
-    func sweep(by time: Int64) {
-        nextSweep = min(nextSweep, time)
+    /// Makes sure that the transfer's time limit is looked at.
+    func watchLimit(of transfer: CurlTransfer) {
+        if let limit = transfer.limit { clock.watch(limit, since: transfer.lastActivity) }
     }
 
     private func sweep() {
-        nextSweep = .max
+        let look = clock.look()
         for transfer: CurlTransfer in transfers.values {
-            if transfer.expiry <= now {
+            if let limit = transfer.limit, look.hasRunOut(limit, since: transfer.lastActivity) {
                 end(transfer, .failure(transfer.timeoutError))
             } else {
-                // Limits that run out close together share one pass.
-                sweep(by: max(transfer.expiry, now + 10))
+                watchLimit(of: transfer)
             }
         }
     }

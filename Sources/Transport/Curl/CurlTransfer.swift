@@ -11,16 +11,21 @@ final class CurlTransfer: @unchecked Sendable {
     let reply: Promise<HTTPResponse> = Promise()
     let mailbox: CurlMailbox
     let easy: CurlEasy
-    let origin: Origin
+    let route: Handshakes.Route
+    var dialing: Dialing = Dialing()
 
     private let timeouts: Timeouts
     private let streamsResponse: Bool
+    private let sendsBodyOverTLS: Bool
     private let permit: OriginGate.Permit
     private var loop: CurlLoop?
     private var parser: HeadParser
     private var upload: UploadFeed?
     private var channel: ChunkChannel?
     private var received: Data = Data()
+    private var receivedCount: Int64 = 0
+    /// Whether a write took the news of a reset, so that a read will see an orderly close.
+    private var wasReset: Bool = false
     private var hasNews: Bool = false
     private var failure: ClientError?
 
@@ -36,22 +41,23 @@ final class CurlTransfer: @unchecked Sendable {
     private var isEnding: Bool = false
     /// What libcurl last asked the loop to watch for this transfer.
     var watched: (socket: Int32, what: Int32)?
-    private var lastActivity: Int64 = 0
+    private(set) var lastActivity: Int64 = 0
 
     init(
-        _ request: HTTPRequest, origin: Origin, settings: TransportSettings,
+        _ request: HTTPRequest, origin: Origin, settings: TransportSettings, roots: SystemRoots,
         permit: OriginGate.Permit, mailbox: CurlMailbox
     ) throws {
-        self.origin = origin
+        route = Handshakes.Route(origin: origin, tls: settings.tls, proxy: settings.proxy)
         self.permit = permit
         self.mailbox = mailbox
         timeouts = settings.timeouts
         room = settings.limits.responseBytes
         streamsResponse = request.streamsResponse
+        sendsBodyOverTLS = origin.isSecure && request.body.length != 0
         parser = HeadParser(
             limit: settings.limits.responseHeadBytes, isHead: request.method == .head)
         easy = try CurlEasy()
-        try easy.configure(for: request, origin: origin, settings: settings)
+        try easy.configure(for: request, origin: origin, settings: settings, roots: roots)
         installCallbacks()
 
         if request.body.length != 0, request.body.data?.count ?? .max > CurlEasy.inlineBodyLimit {
@@ -66,6 +72,8 @@ final class CurlTransfer: @unchecked Sendable {
             errand_curl_set_long(easy.handle, .ERRAND_CURLOPT_VERBOSE, 1)
         }
     }
+
+    var origin: Origin { route.origin }
 
     private var isSent: Bool { delivery.isSent }
 
@@ -95,6 +103,9 @@ final class CurlTransfer: @unchecked Sendable {
                 guard kind == ERRAND_CURLINFO_TEXT else { return 0 }
                 CurlTransfer.from(context)?.trace(.init(start: bytes, count: count))
                 return 0
+            },
+            { context, _, address in
+                address.flatMap { CurlTransfer.from(context)?.openSocket(for: $0.pointee) } ?? -1
             })
     }
 
@@ -104,8 +115,21 @@ final class CurlTransfer: @unchecked Sendable {
 
     // MARK: Callbacks
 
+    private func openSocket(for address: errand_curl_address) -> Int32? {
+        if dialing.refusal == .handshakeUnderWay { return nil }
+        if dialing.canShare, !dialing.hasWaited, loop?.handshakes.claim(for: self) == false {
+            dialing.refusal = .handshakeUnderWay
+            return nil
+        }
+        let socket = DescriptorBudget().openSocket(for: address)
+        dialing.refusal = socket == nil ? .noDescriptors : nil
+        return socket
+    }
+
     /// This is the one place where libcurl can be kept from sending a request, or sending it again.
     private func willSend(on connection: ConnectionID) -> Bool {
+        dialing.didConnect()
+        loop?.endHandshake(of: self)
         if let refusal: ClientError = easy.pinFailure(at: origin) {
             failure = refusal
             return false
@@ -120,12 +144,14 @@ final class CurlTransfer: @unchecked Sendable {
         } else if loop?.kept.sealIfStale(connection) == true {
             // libcurl's send will fail, and it will then start again. Its next choice may be as stale.
             errand_curl_set_long(easy.handle, .ERRAND_CURLOPT_FRESH_CONNECT, 1)
+            errand_curl_read_after_failed_writes(easy.handle, false)
             return true
         }
         guard delivery.begin(on: connection) else {
             failure = ClientError(.connection, "\(origin) closed the connection without a reply")
             return false
         }
+        if sendsBodyOverTLS { errand_curl_read_after_failed_writes(easy.handle, true) }
         restartClock()
         return true
     }
@@ -147,6 +173,7 @@ final class CurlTransfer: @unchecked Sendable {
 
     private func trace(_ text: UnsafeRawBufferPointer) {
         guard let line: HTTP2Trace = HTTP2Trace(text) else { return }
+        if line == .multiplexes { dialing.canShare = true }
         if delivery.isRefused(after: line) { markUnsent() }
         if case .goAway(let lastStream) = line, let connection: ConnectionID = delivery.connection {
             loop?.retire(connection, after: lastStream)
@@ -171,7 +198,11 @@ final class CurlTransfer: @unchecked Sendable {
             failure = error
             return 0
         }
-        if parser.isComplete { noteNews() }
+        guard parser.isComplete else { return line.count }
+        noteNews()
+        noteReset()
+        // The limit for the body may be the shorter one.
+        restartClock()
         return line.count
     }
 
@@ -183,8 +214,9 @@ final class CurlTransfer: @unchecked Sendable {
             return 0
         }
         if received.count >= 256 << 10 { flush() }
-        // Only buffered calls use HTTP/2 where it cannot pause, and their own limit bounds them.
-        let mayPause: Bool = room <= 0 || CurlLoop.pausesHTTP2 || parser.version != .http2
+        // A pause does not hold an HTTP/2 server back. Only buffered calls use that, and their own
+        // limit bounds them.
+        let mayPause: Bool = room <= 0 || parser.version != .http2
         if mayPause, channel?.pauseIfFull() == true {
             (isPaused, isHeld) = (true, true)
             return ERRAND_CURL_WRITEFUNC_PAUSE
@@ -192,8 +224,16 @@ final class CurlTransfer: @unchecked Sendable {
         isHeld = false
         if room > 0 { room -= bytes.count }
         received.append(contentsOf: bytes)
+        receivedCount += Int64(bytes.count)
         noteNews()
+        noteReset()
         return bytes.count
+    }
+
+    private func noteReset() {
+        if sendsBodyOverTLS, parser.endsAtClose, errand_curl_has_failed_writes(easy.handle) {
+            wasReset = true
+        }
     }
 
     private func fill(_ buffer: UnsafeMutableRawBufferPointer) -> Int {
@@ -223,7 +263,16 @@ final class CurlTransfer: @unchecked Sendable {
     func resume() -> errand_curl_code {
         isPaused = false
         restartClock()
-        return errand_curl_resume(easy.handle)
+        let code = errand_curl_resume(easy.handle)
+        // Between two connections, there is nothing to resume.
+        return code == .ERRAND_CURLE_BAD_FUNCTION_ARGUMENT && !isSent ? .ERRAND_CURLE_OK : code
+    }
+
+    /// libcurl's own clock counts the time in which the process did not run.
+    func extendConnectLimit(by time: Duration) {
+        guard !isSent, let connect = timeouts.connect else { return }
+        dialing.extraTime += time
+        easy.setConnectLimit(connect.clamped + dialing.extraTime)
     }
 
     /// libcurl 7.88 leaks what it holds for a paused stream if others still use the connection.
@@ -241,23 +290,21 @@ final class CurlTransfer: @unchecked Sendable {
     /// Whether the loop must keep the socket's input from libcurl.
     var isMuted: Bool { isHeld && readsWhilePaused }
 
-    /// When the current time limit runs out. A pause is our own doing, and has no limit.
-    var expiry: Int64 {
-        guard !isPaused, let limit: Duration = isSent ? timeouts.idle : timeouts.connect else {
-            return .max
-        }
-        return lastActivity + limit.milliseconds + 1
+    /// The time limit that applies now. A pause is our own doing, and has none.
+    var limit: Duration? {
+        if isPaused { return nil }
+        guard isSent else { return timeouts.connect }
+        return parser.isComplete ? timeouts.idle : timeouts.idleBeforeResponse
     }
 
     var timeoutError: ClientError {
         ClientError(
-            timeout: isSent ? .idle : .connect,
-            after: (isSent ? timeouts.idle : timeouts.connect) ?? .zero, mayHaveBeenSent: isSent)
+            timeout: isSent ? .idle : .connect, after: limit ?? .zero, mayHaveBeenSent: isSent)
     }
 
     private func restartClock() {
         lastActivity = loop?.now ?? 0
-        loop?.sweep(by: expiry)
+        loop?.watchLimit(of: self)
     }
 
     /// Hands over the head, if that has not happened yet, and the bytes so far.
@@ -281,6 +328,13 @@ final class CurlTransfer: @unchecked Sendable {
 
     func outcome(of code: errand_curl_code) -> Result<Void, any Error> {
         if let failure { return .failure(failure) }
+        if dialing.refusal == .noDescriptors {
+            return .failure(DescriptorBudget().error(connectingTo: origin))
+        }
+        // A server that has said all it has to say need not take the rest of the request.
+        let isUploadCut =
+            code == .ERRAND_CURLE_SEND_ERROR || (sendsBodyOverTLS && parser.version == .http2)
+        if isUploadCut, parser.bodyLength == receivedCount { return .success(()) }
         if code == .ERRAND_CURLE_OPERATION_TIMEDOUT, !isSent { return .failure(timeoutError) }
         if code != .ERRAND_CURLE_OK {
             return .failure(easy.error(code, origin: origin, isSent: isSent))
@@ -288,7 +342,9 @@ final class CurlTransfer: @unchecked Sendable {
         guard parser.isComplete else {
             return .failure(ClientError(.connection, "the reply was cut short in its head"))
         }
-        if isHeld { return .failure(ClientError(.connection, "the reply was cut short")) }
+        if isHeld || wasReset {
+            return .failure(ClientError(.connection, "the reply was cut short"))
+        }
         // Before 8.1, libcurl takes a reset stream for a finished one if it reads the end of the
         // connection next. Servers that close in order send GOAWAY first, and do not get here.
         if delivery.sawClose, parser.version == .http2, parser.bodyLength == nil,

@@ -2,19 +2,24 @@
 import ErrandCore
 import Foundation
 
-/// The transport on Linux: HTTP/1.1 and HTTP/2 through the system's libcurl, on one thread.
+/// The transport on Linux: HTTP/1.1 and HTTP/2 through the system's libcurl.
 ///
-/// The thread starts with the first request. When the transport is released and its last transfer
-/// has ended, the thread ends and closes the connections.
+/// Its thread starts with the first request, and a second with the first stream or large upload over
+/// TLS. When the transport is released and its last transfer has ended, they end and close the
+/// connections.
 public final class CurlTransport: Transport, InterruptibleTransport, QueuingTransport {
     package let gate: OriginGate = OriginGate()
-    private let thread: Locked<CurlThread?> = Locked(nil)
+    private let roots: SystemRoots = SystemRoots(environment: ProcessInfo.processInfo.environment)
+    private let mainThread: Locked<CurlThread?> = Locked(nil)
+    /// For requests over TLS that must not use HTTP/2. They need a pool of their own, because libcurl
+    /// decides whether to multiplex by the last handshake that a pool had with the server.
+    private let http1Thread: Locked<CurlThread?> = Locked(nil)
 
     /// Makes a transport with a connection pool of its own.
     public init() {}
 
     deinit {
-        thread.exchange(nil)?.mailbox.post(.stop)
+        for thread in [mainThread, http1Thread] { thread.exchange(nil)?.mailbox.post(.stop) }
     }
 
     public func send(
@@ -48,13 +53,15 @@ public final class CurlTransport: Transport, InterruptibleTransport, QueuingTran
         _ permit: OriginGate.Permit
     ) throws -> CurlTransfer {
         try Task.checkCancellation()
-        let thread: CurlThread = try thread.withLock { thread in
+        let isApart = origin.isSecure && CurlLoop.speaksHTTP2 && !CurlEasy.suitsHTTP2(request)
+        let thread: CurlThread = try (isApart ? http1Thread : mainThread).withLock { thread in
             let running: CurlThread = try thread ?? CurlThread()
             thread = running
             return running
         }
         let transfer: CurlTransfer = try CurlTransfer(
-            request, origin: origin, settings: settings, permit: permit, mailbox: thread.mailbox)
+            request, origin: origin, settings: settings, roots: roots, permit: permit,
+            mailbox: thread.mailbox)
         thread.start(transfer)
         return transfer
     }

@@ -32,7 +32,7 @@ struct Delivery {
         // The next GOAWAY that this transfer sees may be from any idle connection in the pool.
         case .left: connection = nil
         case .closed: sawClose = true
-        case .goAway: break
+        case .goAway, .multiplexes: break
         }
         return false
     }

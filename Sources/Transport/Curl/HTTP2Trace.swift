@@ -7,6 +7,8 @@ import ErrandCore
 /// POSTs in flight then may safely go out again. libcurl reports this nowhere else. A line that it
 /// words differently is ignored, and the request just counts as sent.
 enum HTTP2Trace: Equatable {
+    /// libcurl is choosing a connection, and knows that the server speaks HTTP/2.
+    case multiplexes
     case opened(Int)
     case refused
     /// The connection died, and libcurl is looking for another.
@@ -38,6 +40,10 @@ enum HTTP2Trace: Equatable {
                 return nil
             }
             self = .goAway(lastStream: last)
+        } else if skip("Found bundle for host") {
+            rest = rest.drop { $0 != UInt8(ascii: "[") }
+            guard skip("[can multiplex]") else { return nil }
+            self = .multiplexes
         } else if skip("REFUSED_STREAM, retrying") {
             self = .refused
         } else if skip("Connection died, retrying") {

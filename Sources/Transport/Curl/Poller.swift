@@ -67,7 +67,13 @@ struct Poller {
         // A hang-up counts as readable, so that libcurl reads what came before it.
         let readable: UInt32 = EPOLLIN.rawValue | EPOLLHUP.rawValue
         if event.events & readable != 0 { mask |= ERRAND_CURL_CSELECT_IN }
-        if event.events & EPOLLOUT.rawValue != 0 { mask |= ERRAND_CURL_CSELECT_OUT }
+        if event.events & EPOLLOUT.rawValue != 0 {
+            mask |= ERRAND_CURL_CSELECT_OUT
+            // A response may have come since the event, and a failed write would lose it.
+            if watches.values[index].events & EPOLLIN.rawValue != 0 {
+                mask |= ERRAND_CURL_CSELECT_IN
+            }
+        }
         return Int32(mask == 0 ? ERRAND_CURL_CSELECT_ERR : mask)
     }
 

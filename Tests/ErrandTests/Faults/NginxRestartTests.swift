@@ -5,6 +5,8 @@ import ErrandTesting
 import Foundation
 import Testing
 
+@testable import ErrandTransport
+
 @Suite(.realServers, .serialized) struct NginxRestartTests {
     enum Upset { case reload, restart }
 
@@ -21,7 +23,7 @@ import Testing
         let replies = Locked<[String: Int]>([:])
         let countByWorker = ClosureInterceptor { request, next in
             let response = try await next(request)
-            #expect(response.version == .http2)
+            #expect(response.version == (CurlEasy.suitsHTTP2(request) ? .http2 : .http11))
             if let worker = response.headers["X-Worker"] {
                 replies.withLock { $0[worker, default: 0] += 1 }
             }

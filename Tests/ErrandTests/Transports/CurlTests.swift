@@ -49,6 +49,7 @@ import Testing
         "HTTP/1.1 200 OK\r\nContent-Length: 99999999999999999999\r\n\r\n",
         "HTTP/1.1 200 OK\r\nContent-Length: +1\r\n\r\na",
         "HTTP/1.1 200 OK\r\n Content-Length: 1\r\n\r\na",
+        "HTTP/1.1 200 OK\r\ncontent-length\t: 1\r\n\r\nabc", "HTTP/1.1 200 OK\r\n: b\r\n\r\n",
         "HTTP/1.1 200 OK\r\nA: b\rc\r\n\r\n",
         "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\nzz\r\n",
         "HTTP/1.1 200 OK\r\nTransfer-Encoding: gzip\r\n\r\nx",
@@ -64,6 +65,8 @@ import Testing
         ("[HTTP/2] [3] OPENED stream for https://h/\n", .opened(3)),
         ("recveived GOAWAY, error=0, last_stream=1999\n", .goAway(lastStream: 1999)),
         ("received GOAWAY, error=11, last_stream=0\n", .goAway(lastStream: 0)),
+        ("Found bundle for host: 0x7f [can multiplex]\n", .multiplexes),
+        ("Found bundle for host: 0x7f [serially]\n", nil),
         ("REFUSED_STREAM, retrying a fresh connect\n", .refused),
         ("[HTTP/2] [3] [x: GOAWAY, error=0, last_stream=1]\n", nil),
         ("h2h3 [x: received GOAWAY, error=0, last_stream=1]\n", nil),
@@ -71,6 +74,12 @@ import Testing
     ])
     func traceLines(line: String, expected: HTTP2Trace?) {
         #expect(Data(line).withUnsafeBytes { HTTP2Trace($0) } == expected)
+    }
+
+    @Test func blanksAfterAHeadersNameAreDropped() async throws {
+        let rig = try Rig(.raw("HTTP/1.1 200 OK\r\nExpires : 0\r\nA\t :b\r\n\r\nbody"))
+        let response = try await rig.client.response(for: Endpoint<String>.get())
+        #expect(response.headers == ["Expires": "0", "A": "b"])
     }
 
     @Test func oldSpellingsOfHeadersAreRead() async throws {

@@ -9,19 +9,7 @@ import Testing
     /// Runs calls against the scripted peer, and returns the checksum of each body that it acted on.
     func play(_ steps: String, _ calls: (Client) async throws -> Void) async throws -> [UInt] {
         let folder = try TemporaryFolder()
-        async let status = run(
-            "bash", "-c", #"exec python3 "$@" "# + steps, "peer", fixture("http2_peer.py").path,
-            RealServers.file("server.pem").path, RealServers.file("server.key").path,
-            folder.url.path)
-        let port = try folder.file("port")
-        try await waitUntil("the peer listens") {
-            FileManager.default.fileExists(atPath: port.path)
-        }
-        try await calls(
-            .test(url("https://127.0.0.1:\(try Data(contentsOf: port).text)")) {
-                $0.tls.trustRoots = .file(RealServers.file("ca.pem"))
-            })
-        #expect(try await status == 0)
+        try await withPeer("http2_peer.py", playing: steps, in: folder, calls)
         return try Data(contentsOf: folder.file("seen")).text.split(separator: "\n").map {
             UInt($0)!
         }
@@ -65,13 +53,10 @@ import Testing
     }
 
     @Test func aRefusedUploadStartsAgainFromItsFirstByte() async throws {
-        let content = Data.noise(500_000)
-        let body = HTTPBody.replayable {
-            AsyncStream<Data> {
-                $0.yield(content)
-                $0.finish()
-            }
-        }
+        let folder = try TemporaryFolder()
+        defer { withExtendedLifetime(folder) {} }
+        let content = Data.noise(60_000)
+        let body = try HTTPBody(file: folder.file("body", content))
         let seen = try await play("ok retire ok") { client in
             try await client.send(Endpoint<Void>.get())
             try await client.send(Endpoint<Void>.post().body(body))

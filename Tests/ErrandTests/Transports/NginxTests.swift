@@ -37,6 +37,38 @@ extension Trait where Self == ConditionTrait {
         #expect(connections.count > 1)
     }
 
+    @Test(.http2) func oneConnectionReplacesARetiredOne() async throws {
+        let client = RealServers.nginx { $0.retry = .never }
+        let calls = (0..<1200).map { _ in
+            Task { try await client.send(Endpoint<String>.post("connection").body("x")) }
+        }
+        var connections: Set<String> = []
+        for call in calls { connections.insert(try await call.value) }
+        #expect(connections.count == 2)
+    }
+
+    @Test(.http2) func streamsAndLargeBodiesKeepOffTheHTTP2Connection() async throws {
+        let client = RealServers.nginx()
+        let small = Endpoint<String>.get("connection")
+        let shared = try await client.send(small)
+        for (body, version) in [
+            (HTTPBody(Data(count: 64 << 10)), HTTPVersion.http2),
+            (HTTPBody(Data(count: 64 << 10 + 1)), .http11), (.oneShot([Data("a")]), .http11),
+        ] {
+            let put = Endpoint<Void>(.put, "put/\(UUID().uuidString)").body(body)
+            #expect(try await client.response(for: put).version == version)
+        }
+        let name = try RealServers.publish(.noise(40_000_000))
+        let count = try await client.stream(Endpoint<Void>.get(name)) { stream in
+            #expect(stream.version == .http11)
+            for call in (0..<20).map({ _ in Task { try await client.send(small) } }) {
+                #expect(try await call.value == shared)
+            }
+            return try await stream.body.reduce(0) { $0 + $1.count }
+        }
+        #expect(count == 40_000_000)
+    }
+
     @Test func cancellingManyStreamsLeavesTheRestIntact() async throws {
         let client = RealServers.nginx()
         let content = Data.noise(20_000)
@@ -79,9 +111,7 @@ extension Trait where Self == ConditionTrait {
             Endpoint<Void>(.put, path).body(HTTPBody.oneShot([data.prefix(5), data.dropFirst(5)])))
         for prefix in ["", "gzip/"] {
             let copy = try await client.stream(Endpoint<Void>.get(prefix + path)) { response in
-                #expect(
-                    response.version
-                        == (server == "HTTP2" && CurlLoop.pausesHTTP2 ? .http2 : .http11))
+                #expect(response.version == .http11)
                 // While this stream is paused, its siblings must go on.
                 try await Task.sleep(for: .milliseconds(300))
                 try await client.send(Endpoint<Void>.get("connection"))
@@ -105,8 +135,6 @@ extension Trait where Self == ConditionTrait {
             return try await sibling.body.reduce(0) { $0 + $1.count }
         }
         #expect(count == 60_000_000)
-        // Elsewhere, each of these streams has an HTTP/1.1 connection of its own.
-        guard CurlLoop.pausesHTTP2 else { return }
         #expect(try await client.send(Endpoint<String>.get("connection")) == before)
     }
 

@@ -42,6 +42,7 @@ typedef enum __attribute__((enum_extensibility(open))) {
     ERRAND_CURLOPT_CONNECTTIMEOUT_MS = 156,
     ERRAND_CURLOPT_HTTP_CONTENT_DECODING = 158,
     ERRAND_CURLOPT_OPENSOCKETFUNCTION = 20163,
+    ERRAND_CURLOPT_OPENSOCKETDATA = 10164,
     ERRAND_CURLOPT_COPYPOSTFIELDS = 10165,
     ERRAND_CURLOPT_TCP_KEEPALIVE = 213,
     ERRAND_CURLOPT_PATH_AS_IS = 234,
@@ -116,6 +117,7 @@ enum {
     ERRAND_CURLMOPT_TIMERFUNCTION = 20004,
     ERRAND_CURLMOPT_TIMERDATA = 10005,
     ERRAND_CURLMOPT_MAXCONNECTS = 6,
+    ERRAND_CURLMOPT_MAX_TOTAL_CONNECTIONS = 13,
     ERRAND_CURLMSG_DONE = 1,
     ERRAND_CURLINFO_TEXT = 0,
     ERRAND_CURLVERSION_FIRST = 0,
@@ -141,6 +143,11 @@ enum {
     ERRAND_CURLSSLBACKEND_OPENSSL = 1,
 };
 
+// The start of libcurl's `struct curl_sockaddr`.
+typedef struct { int family; int socket_type; int protocol_number; } errand_curl_address;
+
+typedef int (*errand_curl_open_callback)(
+    void *context, unsigned purpose, const errand_curl_address *address);
 typedef size_t (*errand_curl_data_callback)(char *bytes, size_t size, size_t count, void *context);
 typedef int (*errand_curl_prereq_callback)(
     void *context, char *remote, char *local, int remote_port, int local_port);
@@ -170,14 +177,22 @@ errand_curl_code errand_curl_set_blob(
 void errand_curl_set_callbacks(
     void *easy, void *context, errand_curl_data_callback header, errand_curl_data_callback write,
     errand_curl_data_callback read, errand_curl_prereq_callback prereq,
-    errand_curl_debug_callback debug);
+    errand_curl_debug_callback debug, errand_curl_open_callback open);
 long errand_curl_get_long(void *easy, errand_curl_info info);
 int64_t errand_curl_get_offset(void *easy, errand_curl_info info);
 // The socket of the connection that a finished transfer left open, or -1.
 int errand_curl_kept_socket(void *easy);
-// The DER of the server's certificate, during a callback. The caller frees it. NULL unless libcurl
-// uses OpenSSL.
+// How many descriptors the process may have open.
+int errand_curl_descriptor_limit(void);
+
+// These are for use during a callback, and do nothing unless the connection uses OpenSSL.
+void *errand_curl_openssl_session(void *easy);
+// The DER of the server's certificate, or NULL. The caller frees it.
 unsigned char *errand_curl_copy_certificate(void *easy, size_t *count);
+// libcurl gives up at the first write that fails, though a response may be waiting to be read. While
+// this is on for a connection, it reads on to the end of what came.
+void errand_curl_read_after_failed_writes(void *easy, bool is_on);
+bool errand_curl_has_failed_writes(void *easy);
 
 void *errand_curl_list_append(void *list, const char *line);
 void errand_curl_list_free(void *list);
@@ -189,6 +204,8 @@ void errand_curl_multi_free(void *multi);
 int errand_curl_multi_add(void *multi, void *easy);
 void errand_curl_multi_remove(void *multi, void *easy);
 int errand_curl_multi_act(void *multi, int socket, int events);
+// Closes at least one idle connection, if there is any. Other transfers may run meanwhile.
+void errand_curl_multi_close_idle(void *multi);
 // Returns the next finished transfer and sets its result, or returns NULL.
 void *errand_curl_multi_next_done(void *multi, errand_curl_code *result);
 

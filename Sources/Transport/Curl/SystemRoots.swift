@@ -1,0 +1,38 @@
+#if os(Linux)
+import ErrandCore
+import Foundation
+
+/// Where the system's certificate authorities are, given the variables that OpenSSL and curl read.
+struct SystemRoots: Sendable {
+    private static let defaultFolder: String = "/etc/ssl/certs"
+    private static let defaultBundle: String? = [
+        "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+    ].first { access($0, R_OK) == 0 }
+
+    /// A PEM file. Nil leaves the choice to libcurl.
+    let bundle: String?
+    /// Folders of certificates under their hashes, with colons between them.
+    let folders: String?
+    /// The variable that named `bundle`.
+    private let variable: String?
+
+    /// As in OpenSSL, a variable replaces the default file or the default folder, but not both.
+    init(environment: [String: String]) {
+        let isSet = { (name: String) in environment[name]?.isEmpty == false }
+        variable = ["CURL_CA_BUNDLE", "SSL_CERT_FILE"].first(where: isSet)
+        bundle = variable.flatMap { environment[$0] } ?? Self.defaultBundle
+        let named = isSet("SSL_CERT_DIR") ? environment["SSL_CERT_DIR"] : nil
+        // The default folder repeats the default bundle, and makes handshakes 6 times slower.
+        let isRepeat = bundle == Self.defaultBundle && (named == nil || named == Self.defaultFolder)
+        folders = isRepeat ? nil : named ?? Self.defaultFolder
+    }
+
+    /// libcurl would name the file, but not where the name came from.
+    func requireBundle() throws(ClientError) {
+        guard let variable, let bundle, bundle != Self.defaultBundle, access(bundle, R_OK) != 0
+        else { return }
+        let reason = String(cString: strerror(errno))
+        throw ClientError(.tls, "could not read \(bundle.quoted), from \(variable): \(reason)")
+    }
+}
+#endif
