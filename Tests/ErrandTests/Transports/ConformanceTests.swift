@@ -26,9 +26,11 @@ enum TransportKind: CaseIterable {
     /// For cases in which URLSession on Linux crashes or hangs, and so cannot run at all.
     static var sound: [TransportKind] { allCases.filter { !$0.isLinuxFoundation } }
 
-    /// Runs checks that are known to fail with URLSession on Linux.
-    func exceptOnLinuxFoundation(_ fault: Comment, _ body: () async throws -> Void) async throws {
-        try await withKnownIssue(fault, isIntermittent: true, body, when: { isLinuxFoundation })
+    /// Runs checks that must fail with URLSession on Linux, if `applies`, and pass otherwise.
+    func exceptOnLinuxFoundation(
+        _ fault: Comment, when applies: Bool = true, _ body: () async throws -> Void
+    ) async throws {
+        try await withKnownIssue(fault, body, when: { isLinuxFoundation && applies })
     }
 
     func rig(_ replies: ScriptedReply..., configure: Configure = { _ in }) throws -> Rig {
@@ -184,7 +186,10 @@ enum TransportKind: CaseIterable {
                     ScriptedReply(body: Data("123456"), framing: framing).with(fault, at: phase))
                 let error = try await rig.failure(Endpoint<Data>.get())
                 #expect(error.mayHaveBeenSent)
-                try await kind.exceptOnLinuxFoundation("It reports a cut as an unknown error.") {
+                try await kind.exceptOnLinuxFoundation(
+                    "It reports an orderly close as a bad or an unknown response.",
+                    when: fault == .close
+                ) {
                     #expect(error.kind == .connection, "\(error)")
                 }
             }
@@ -276,9 +281,8 @@ enum TransportKind: CaseIterable {
         ) {
             let error = try await rig.failure(Endpoint<Void>.post().body("pay"))
             #expect(error.kind == .connection && error.mayHaveBeenSent)
-            #expect(
-                rig.requests.map(\.method) == [.get, .post]
-                    && rig.requests.map(\.connection) == [0, 0])
+            #expect(rig.requests.map(\.method) == [.get, .post])
+            #expect(rig.requests.map(\.connection) == [0, 0])
         }
     }
 
