@@ -1,6 +1,8 @@
 // swift-tools-version: 6.2
 import PackageDescription
 
+let apple: [Platform] = [.macOS, .macCatalyst, .iOS, .tvOS, .watchOS, .visionOS]
+
 let package: Package = Package(
     name: "Errand",
     platforms: [.macOS(.v14), .iOS(.v17), .tvOS(.v17), .watchOS(.v10), .visionOS(.v1)],
@@ -22,7 +24,8 @@ let package: Package = Package(
             linkerSettings: [.linkedLibrary(":libcurl.so.4", .when(platforms: [.linux]))]),
         .target(name: "ErrandCore", dependencies: ["ErrandZlib"], path: "Sources/Core"),
         .target(
-            name: "ErrandSerializers", dependencies: ["ErrandCore"], path: "Sources/Serializers"),
+            name: "ErrandSerializers", dependencies: ["ErrandCore"], path: "Sources/Serializers",
+            linkerSettings: [.linkedLibrary("iconv", .when(platforms: apple))]),
         .target(
             name: "ErrandReflection", dependencies: ["ErrandCore", "ErrandSerializers"],
             path: "Sources/Reflection"),
@@ -41,9 +44,7 @@ let package: Package = Package(
                 "ErrandCore", "ErrandSerializers", "ErrandReflection", "ErrandTransport",
                 .target(
                     name: "ErrandURLSession",
-                    condition: .when(platforms: [
-                        .macOS, .macCatalyst, .iOS, .tvOS, .watchOS, .visionOS,
-                    ])),
+                    condition: .when(platforms: apple)),
             ]),
         .target(
             name: "ErrandTesting", dependencies: ["ErrandCore", "ErrandSerializers"],

@@ -136,12 +136,3 @@ final class ChallengeScheme: AuthenticationScheme {
         }
     }
 }
-
-extension HTTPRequest {
-    mutating func compressBody() throws {
-        guard body.length != 0, !headers.contains("Content-Encoding") else { return }
-        body = try body.gzipped()
-        headers["Content-Length"] = nil
-        headers.add("Content-Encoding", "gzip")
-    }
-}

@@ -109,24 +109,32 @@ public struct HTTPBody: Sendable {
 
     /// Reads the whole body, and throws a `tooLarge` error as soon as it passes `limit` bytes.
     public func collect(upTo limit: Int) async throws -> Data {
+        try await collect(upTo: limit, setting: "collect(upTo:)")
+    }
+
+    /// - Parameter setting: What the error calls the limit.
+    package func collect(upTo limit: Int, setting: String) async throws -> Data {
         if let length, length > limit {
             close()
-            throw explain(ClientError.tooLarge("the body of \(length) bytes", limit: limit))
+            throw explain(
+                ClientError.tooLarge("the body of \(length) bytes", limit: limit, setting: setting))
         }
         if let data { return data }
         var collected: Data = Data()
-        try await read(into: &collected, upTo: limit)
+        try await read(into: &collected, upTo: limit, setting: setting)
         return collected
     }
 
     /// When this throws, `buffer` keeps what had arrived, up to the limit.
-    func read(into buffer: inout Data, upTo limit: Int) async throws {
+    func read(into buffer: inout Data, upTo limit: Int, setting: String) async throws {
         let reader: BodyReader = try open()
         defer { reader.close() }
         while let chunk: Data = try await reader.read() {
             let room: Int = Swift.max(limit, 0) - buffer.count
             buffer.append(chunk.prefix(room))
-            if chunk.count > room { throw explain(ClientError.tooLarge("the body", limit: limit)) }
+            if chunk.count > room {
+                throw explain(ClientError.tooLarge("the body", limit: limit, setting: setting))
+            }
         }
     }
 

@@ -26,7 +26,7 @@ struct CacheEntry: Sendable {
             })
         // An unknown coding is mostly a misplaced charset. Where it is one that the caller asked
         // for, its bytes must not answer a caller who did not, even if the server forgot `Vary`.
-        if headers.tokens(in: "Content-Encoding").contains(where: { $0 != "identity" }),
+        if !headers.contentCodings.isEmpty,
             !stored.tokens(in: "Vary").contains("accept-encoding")
         {
             stored.add("Vary", "Accept-Encoding")

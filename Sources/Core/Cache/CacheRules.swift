@@ -15,17 +15,13 @@ extension CacheEntry {
     ]
     /// A stored one of these would answer the retry that is meant to get past it.
     private static let neverStored: Set<Int> = [206, 304, 401, 407, 408, 412, 416, 421, 425, 429]
-    /// A body that is still in one of these cannot be searched for secrets.
-    private static let compressions: Set<String> = [
-        "gzip", "x-gzip", "deflate", "br", "zstd", "compress", "x-compress", "dcb", "dcz",
-    ]
 
-    /// Section 3.
+    /// Section 3. A body that is still compressed could not be searched for secrets.
     static func mayStore(_ head: HTTPResponse.Head) -> Bool {
         let directives: CacheDirectives = CacheDirectives(head.headers)
         let code: Int = head.status.code
         guard !directives.has("no-store"), !head.headers.tokens(in: "Vary").contains("*"),
-            head.headers.tokens(in: "Content-Encoding").allSatisfy({ !compressions.contains($0) })
+            !head.headers.isCompressed
         else { return false }
         if cacheableByDefault.contains(code) { return true }
         return (200..<500).contains(code) && !neverStored.contains(code)

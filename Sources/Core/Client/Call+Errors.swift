@@ -84,7 +84,7 @@ extension HTTPResponse {
     package mutating func buffer(upTo limit: Int) async throws {
         if isBuffered(within: limit) { return }
         do {
-            body = HTTPBody(try await body.collect(upTo: limit))
+            body = HTTPBody(try await body.collect(upTo: limit, setting: "limits.responseBytes"))
         } catch {
             throw failure(inBody: error)
         }

@@ -142,13 +142,14 @@ package final class Call: Sendable {
     }
 
     /// Interrupts the call after `limit`, unless an earlier deadline is set.
-    func setDeadline(after limit: Duration) {
+    func setDeadline(after limit: Duration, setting: String) {
         let clock: any ClientClock = plan.configuration.clock
         let time: Duration = clock.now + limit.clamped
         if let set: Duration = progress.withLock({ $0.deadline?.time }), set <= time { return }
         callOffDeadline()
         let expire: @Sendable () -> Void = { [interrupter] in
-            interrupter.interrupt(ClientError(timeout: .call, after: limit, mayHaveBeenSent: false))
+            interrupter.interrupt(
+                ClientError(timeout: .call, after: limit, setting: setting, mayHaveBeenSent: false))
         }
         guard limit > .zero else { return expire() }
         let callOff: @Sendable () -> Void = clock.schedule(after: limit.clamped, expire)

@@ -11,6 +11,7 @@ public struct Limits: Hashable, Sendable {
     /// The size of a reply's status line and headers.
     public var responseHeadBytes: Int = 256 << 10
     /// Requests in flight to one origin, open streams not counted. The rest wait their turn.
+    /// As many downloads may run besides.
     public var requestsPerOrigin: Int = 64
 
     /// Makes the default limits.

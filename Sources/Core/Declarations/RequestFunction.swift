@@ -76,6 +76,6 @@ extension Client {
 }
 
 /// The typed arguments that a call was declared with, which dry runs hand to their closures.
-package enum DeclaredArguments: CallOptionKey {
+package enum DeclaredArguments: PrivateCallOptionKey {
     package static let defaultValue: (function: UUID?, values: [any Sendable]) = (nil, [])
 }

@@ -14,7 +14,7 @@ public protocol CallOptionKey: SendableMetatype {
 }
 
 /// An option of the library's own, which says nothing about the response that a request will get.
-protocol PrivateCallOptionKey: CallOptionKey {}
+package protocol PrivateCallOptionKey: CallOptionKey {}
 
 /// Typed options, stored by their keys.
 public struct CallOptions: Sendable {

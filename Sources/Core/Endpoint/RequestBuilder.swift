@@ -14,7 +14,7 @@ struct RequestBuilder {
             blueprint.method, url: url, origin: origin, headers: plan.headers)
         request.endpoint = blueprint.label
         request.options = blueprint.options.overriding(plan.configuration.options)
-        if origin != plan.home {
+        if plan.home?.covers(origin) != true {
             request.headers.removeAll { plan.inheritedSecrets.contains($0) }
         }
 
@@ -51,7 +51,7 @@ struct RequestBuilder {
     func defaults(
         _ provide: DefaultParameters.Provider?, for origin: Origin?
     ) throws -> (any Encodable & Sendable)? {
-        guard let provide, origin == plan.home else { return nil }
+        guard let provide, plan.home?.covers(origin) == true else { return nil }
         do {
             return try provide()
         } catch {

@@ -48,8 +48,16 @@ public struct ClientError: Error {
         self.mayHaveBeenSent = mayHaveBeenSent
     }
 
-    /// Makes a `timeout` error.
+    /// Makes a `timeout` error, which names the setting of that phase.
     public init(timeout: TimeoutPhase, after limit: Duration, mayHaveBeenSent: Bool) {
+        self.init(
+            timeout: timeout, after: limit, setting: "timeouts.\(timeout)",
+            mayHaveBeenSent: mayHaveBeenSent)
+    }
+
+    package init(
+        timeout: TimeoutPhase, after limit: Duration, setting: String, mayHaveBeenSent: Bool
+    ) {
         let event: String =
             switch timeout {
             case .connect: "no connection was made within"
@@ -57,7 +65,8 @@ public struct ClientError: Error {
             default: "the call did not finish within"
             }
         self.init(
-            .timeout, "timed out: \(event) \(limit.readable)", mayHaveBeenSent: mayHaveBeenSent)
+            .timeout, "timed out: \(event) \(limit.readable) (\(setting))",
+            mayHaveBeenSent: mayHaveBeenSent)
         self.timeout = timeout
     }
 
@@ -68,7 +77,9 @@ public struct ClientError: Error {
         }
         guard !isBodyTruncated else {
             throw ClientError(
-                .decoding, "only the first \(body.count) bytes of the reply were kept")
+                .decoding,
+                "only the first \(body.count) bytes of the reply were kept; "
+                    + "it was cut, or is over limits.errorBodyBytes")
         }
         let head: HTTPResponse.Head = HTTPResponse.Head(status: status, headers: headers ?? [:])
         let (serializers, context): (SerializerRegistry, SerializerContext) =
@@ -76,8 +87,8 @@ public struct ClientError: Error {
         return try serializers.decode(type, from: body, head: head, context: context)
     }
 
-    package static func tooLarge(_ subject: String, limit: Int) -> ClientError {
-        ClientError(.tooLarge, "\(subject) is larger than the limit of \(limit) bytes")
+    package static func tooLarge(_ subject: String, limit: Int, setting: String) -> ClientError {
+        ClientError(.tooLarge, "\(subject) is larger than the limit of \(limit) bytes (\(setting))")
     }
 
     /// Passes on this library's errors and cancellation, and gives any other error a kind.

@@ -32,7 +32,8 @@ extension ClientError {
     /// Such as `results[3].owner.login`.
     private static func path(_ codingPath: [any CodingKey]) -> String {
         codingPath.reduce(into: "") { text, key in
-            if let index: Int = key.intValue {
+            // A key of an `Int`-backed enum has a number too.
+            if let index = key.intValue, ["\(index)", "Index \(index)"].contains(key.stringValue) {
                 text += "[\(index)]"
             } else {
                 let name: String = String(key.stringValue.unicodeScalars.prefix(100))

@@ -70,12 +70,16 @@ extension HTTPResponse {
                 after: Self.errorBodyTime
             ) {
                 interrupter.interrupt(
-                    ClientError(timeout: .call, after: Self.errorBodyTime, mayHaveBeenSent: true))
+                    ClientError(
+                        timeout: .call, after: Self.errorBodyTime,
+                        setting: "the fixed limit for an error body", mayHaveBeenSent: true))
             }
             defer { callOff() }
             var start: Data = Data()
             do {
-                try await body.read(into: &start, upTo: plan.configuration.limits.errorBodyBytes)
+                try await body.read(
+                    into: &start, upTo: plan.configuration.limits.errorBodyBytes,
+                    setting: "limits.errorBodyBytes")
                 return HTTPBody(start)
             } catch {
                 return .partial(start, error: interrupter.reason ?? error)

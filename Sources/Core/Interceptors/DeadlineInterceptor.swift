@@ -9,7 +9,12 @@ public struct DeadlineInterceptor: Interceptor, InterruptibleInterceptor {
         let isTransfer: Bool = request.streamsResponse || request.body.data == nil
         let timeouts: Timeouts = next.configuration.timeouts
         if let limit: Duration = isTransfer ? timeouts.transfer : timeouts.call {
-            next.call.setDeadline(after: limit)
+            // `upload` copies the one into the other.
+            let isUpload =
+                limit == timeouts.transfer && request.options[UploadProgressKey.self] != nil
+            next.call.setDeadline(
+                after: limit,
+                setting: isTransfer || isUpload ? "timeouts.transfer" : "timeouts.call")
         }
         return try await next(request)
     }

@@ -115,7 +115,7 @@ public final class MediaLoader: Sendable {
         {
             parts.append(authentication.account ?? authentication.scheme.fingerprint ?? "signed in")
         }
-        if request.origin == plan.home { parts += plan.inheritedSecrets.map(\.value) }
+        if plan.home?.covers(request.origin) == true { parts += plan.inheritedSecrets.map(\.value) }
         return Hashes.fingerprint(parts)
     }
 

@@ -1,7 +1,7 @@
 extension HTTPHeaders {
     /// The target of the first `Link` with this relation (RFC 8288), as it was written.
     public func link(_ relation: String) -> String? {
-        for line: String in values(for: "Link") {
+        for line: String in references(in: "Link") {
             var rest: ArraySlice<UInt8> = Array(line.utf8)[...]
             while let open: Int = rest.firstIndex(of: UInt8(ascii: "<")),
                 let close: Int = rest[open...].firstIndex(of: UInt8(ascii: ">"))

@@ -43,14 +43,14 @@ struct PageLinks<Output> {
         }
         let linked = endpoint.changing { blueprint in
             blueprint.name = blueprint.label.name
-            if origin == first, case .template(let template) = blueprint.target {
+            if first?.covers(origin) == true, case .template(let template) = blueprint.target {
                 blueprint.firstPageTemplate = template
             } else {
                 (blueprint.pathValues, blueprint.query) = ([], [])
             }
             blueprint.target = .absolute(url)
         }
-        if origin == first { return linked }
+        if first?.covers(origin) == true { return linked }
         guard linked.blueprint.body.isEmpty else {
             throw ClientError(
                 .paging, "the next page is at another origin, which must not get the request's body"

@@ -51,6 +51,7 @@ package struct FrameBuffer: Sendable {
 
 extension ClientError {
     package static func oversizedElement(_ limit: Int) -> ClientError {
-        .tooLarge("one event or element of the stream", limit: limit)
+        .tooLarge(
+            "one event or element of the stream", limit: limit, setting: "limits.elementBytes")
     }
 }

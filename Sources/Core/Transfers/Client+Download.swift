@@ -46,7 +46,7 @@ extension Call {
         if configuration.builtIns.deadline is DeadlineInterceptor,
             let limit = configuration.timeouts.transfer
         {
-            setDeadline(after: limit)
+            setDeadline(after: limit, setting: "timeouts.transfer")
         }
         return try await client.downloads.enter(
             plan.address(of: blueprint.target).origin,

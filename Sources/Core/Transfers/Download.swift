@@ -158,7 +158,9 @@ struct Download {
                 throw length > plan.end ?? .max
                     ? ClientError(
                         .invalidResponse, "the server sent more than the range that it named")
-                    : ClientError.tooLarge("the download", limit: Int(clamping: limit))
+                    : ClientError.tooLarge(
+                        "the download", limit: Int(clamping: limit), setting: "limits.downloadBytes"
+                    )
             }
             try file.append(chunk)
             progress(TransferProgress(completed: length, total: plan.total))

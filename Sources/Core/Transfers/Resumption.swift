@@ -22,10 +22,10 @@ extension HTTPHeaders {
     /// A strong validator for `If-Range` (RFC 9110 section 13.1.5), if the reply has one.
     var rangeValidator: String? {
         if let tag: String = self["ETag"] { return tag.removingPrefix("W/") == nil ? tag : nil }
-        guard let text: String = self["Last-Modified"], let modified: Date = HTTPDate.parse(text)
+        guard let text: String = self["Last-Modified"], let modified = date("Last-Modified")
         else { return nil }
         // A file can change twice within the second that its date names.
-        return self["Date"].flatMap(HTTPDate.parse).map { $0 > modified } ?? true ? text : nil
+        return date("Date").map { $0 > modified } ?? true ? text : nil
     }
 }
 

@@ -99,7 +99,7 @@ final class CurlEasy {
             }
             // A name with no value removes a header that libcurl would add.
             for name: String in ["Content-Type", "Expect"] where !request.headers.contains(name) {
-                try appendHeader(name, ":", "")
+                try appendHeader(name, ":", [])
             }
         } else if request.method == .get {
             return
@@ -111,19 +111,27 @@ final class CurlEasy {
         for field: HTTPHeaders.Field in headers {
             // `Name;` is libcurl's spelling of an empty value.
             let isEmpty: Bool = field.value.allBytes { $0 == 0x20 || (9...13).contains($0) }
-            try appendHeader(field.name, isEmpty ? ";" : ": ", isEmpty ? "" : field.value)
+            if isEmpty {
+                try appendHeader(field.name, ";", [])
+            } else if field.isLatin1 {
+                try appendHeader(field.name, ": ", field.bytes)
+            } else {
+                try appendHeader(field.name, ": ", field.value.utf8)
+            }
         }
         try check(errand_curl_set_pointer(handle, .ERRAND_CURLOPT_HTTPHEADER, headerList))
     }
 
-    private func appendHeader(_ name: String, _ mark: String, _ value: String) throws(ClientError) {
-        let size: Int = name.utf8.count + mark.utf8.count + value.utf8.count + 1
+    private func appendHeader(_ name: String, _ mark: String, _ value: some Collection<UInt8>)
+        throws(ClientError)
+    {
+        let size: Int = name.utf8.count + mark.utf8.count + value.count + 1
         let list: UnsafeMutableRawPointer? = withUnsafeTemporaryAllocation(
             of: UInt8.self, capacity: size
         ) { line in
             var end: Int = line.initialize(fromContentsOf: name.utf8)
             end = line[end...].initialize(fromContentsOf: mark.utf8)
-            end = line[end...].initialize(fromContentsOf: value.utf8)
+            end = line[end...].initialize(fromContentsOf: value)
             line.initializeElement(at: end, to: 0)
             return errand_curl_list_append(headerList, line.baseAddress)
         }

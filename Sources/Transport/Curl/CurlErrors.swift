@@ -62,7 +62,8 @@ extension CurlEasy {
         // 100 is CURLE_TOO_LARGE, which takes this case over in 8.6.
         case _ where isSent && (code == .ERRAND_CURLE_OUT_OF_MEMORY || code.rawValue == 100):
             return .tooLarge(
-                "a header line, or the request's head,", limit: ERRAND_CURL_MAX_HTTP_HEADER)
+                "a header line, or the request's head,", limit: ERRAND_CURL_MAX_HTTP_HEADER,
+                setting: "fixed in libcurl")
         default:
             return ClientError(.transport, "libcurl failed with code \(code.rawValue): \(detail)")
         }

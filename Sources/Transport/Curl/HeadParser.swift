@@ -35,7 +35,10 @@ struct HeadParser {
     mutating func read(_ rawLine: UnsafeRawBufferPointer) throws(ClientError) {
         // The count runs on through interim replies and trailers, so that neither can be endless.
         size += rawLine.count
-        guard size <= limit else { throw .tooLarge("the head of the reply", limit: limit) }
+        guard size <= limit else {
+            throw .tooLarge(
+                "the head of the reply", limit: limit, setting: "limits.responseHeadBytes")
+        }
         if isComplete { return }
         var line: Line = rawLine.bindMemory(to: UInt8.self)[...]
         while line.last == 0x0A || line.last == 0x0D { line = line.dropLast() }
@@ -64,8 +67,7 @@ struct HeadParser {
             if fields.isEmpty { fields.reserveCapacity(12) }
             fields.append(
                 HTTPHeaders.Field(
-                    name: name,
-                    value: String(wireBytes: line[(colon + 1)...].trimmingBlanks)))
+                    name: name, bytes: line[(colon + 1)...].trimmingBlanks))
         } else {
             throw Self.invalid("a header line has no colon")
         }

@@ -90,7 +90,8 @@ final class SessionTransfer: Sendable {
         let size: Int = head.headers.reduce(0) { $0 + $1.name.utf8.count + $1.value.utf8.count + 4 }
         guard size <= settings.limits.responseHeadBytes else {
             var error: ClientError = .tooLarge(
-                "the head of the reply", limit: settings.limits.responseHeadBytes)
+                "the head of the reply", limit: settings.limits.responseHeadBytes,
+                setting: "limits.responseHeadBytes")
             error.mayHaveBeenSent = true
             return abort(error)
         }

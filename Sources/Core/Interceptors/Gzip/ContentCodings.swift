@@ -9,6 +9,9 @@ extension HTTPHeaders {
     /// The body's codings, in the order in which they were applied.
     var contentCodings: [String] { tokens(in: "Content-Encoding").filter { $0 != "identity" } }
 
+    /// Whether the body cannot be read as it is.
+    var isCompressed: Bool { contentCodings.contains(where: Self.compressions.contains) }
+
     /// Throws if the body is compressed, beyond its first `kept` codings.
     package func checkDecompressed(keeping kept: Int = 0) throws(ClientError) {
         guard contains("Content-Encoding") else { return }

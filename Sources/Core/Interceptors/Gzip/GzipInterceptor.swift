@@ -26,13 +26,7 @@ public struct GzipInterceptor: Interceptor, InterruptibleInterceptor {
         if !choosesCoding, !request.headers.contains("Range") {
             request.headers.add("Accept-Encoding", "gzip, deflate")
         }
-        if compresses, request.body.length != 0,
-            !request.headers.contains("Content-Encoding")
-        {
-            request.body = try request.body.gzipped()
-            request.headers["Content-Length"] = nil
-            request.headers.add("Content-Encoding", "gzip")
-        }
+        if compresses { try request.compressBody() }
         return request
     }
 
@@ -68,5 +62,14 @@ public struct GzipInterceptor: Interceptor, InterruptibleInterceptor {
             kept == 0 ? nil : all.prefix(kept).joined(separator: ", ")
         response.headers["Content-Length"] = nil
         return response
+    }
+}
+
+extension HTTPRequest {
+    mutating func compressBody() throws {
+        guard body.length != 0, !headers.contains("Content-Encoding") else { return }
+        body = try body.gzipped()
+        headers["Content-Length"] = nil
+        headers.add("Content-Encoding", "gzip")
     }
 }
