@@ -82,6 +82,7 @@ public struct ClientError: Error {
                     + "it was cut, or is over limits.errorBodyBytes")
         }
         let head: HTTPResponse.Head = HTTPResponse.Head(status: status, headers: headers ?? [:])
+        if type != Data.self, !body.isEmpty { try head.headers.checkDecompressed() }
         let (serializers, context): (SerializerRegistry, SerializerContext) =
             decoding?.value ?? (SerializerRegistry(), SerializerContext())
         return try serializers.decode(type, from: body, head: head, context: context)

@@ -241,7 +241,7 @@ enum TransportKind: CaseIterable {
         let rig = try kind.rig(.text("12").with(.stall, at: .body(after: 1)))
         let escaped = try await rig.client.stream(Endpoint<Void>.get()) { $0.body }
         try await rig.server.waitForDisconnection()
-        await #expect(throws: CancellationError.self) { try await escaped.collect(upTo: 10) }
+        #expect(try await clientError { _ = try await escaped.collect(upTo: 10) }.kind == .body)
     }
 
     @Test(arguments: all, [ScriptedReply.Phase.head, .body(after: 1)])
