@@ -25,7 +25,9 @@ extension Probe {
     /// Calls `count` origins, eight at a time, and prints each different outcome. They are all
     /// behind one unix socket, but each needs a connection of its own.
     static func visitOrigins(_ count: Int, behind socket: String, holding held: Int) async throws {
-        for _ in 0..<held { _ = dup(STDOUT_FILENO) }
+        let inherited = (3..<getdtablesize()).filter { fcntl($0, F_GETFD) == 0 }
+        for descriptor in inherited { close(descriptor) }
+        while (0..<Int32(held)).contains(dup(STDOUT_FILENO)) {}
         let client = Client(baseURL: URL(string: "http://origin.test")!) {
             ($0.logging, $0.retry, $0.unixSocket) = (.off, .never, URL(fileURLWithPath: socket))
         }

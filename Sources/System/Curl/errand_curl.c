@@ -162,7 +162,9 @@ void errand_curl_multi_remove(void *multi, void *easy) { curl_multi_remove_handl
 
 int errand_curl_multi_act(void *multi, int socket, int events) {
     int running = 0;
-    return curl_multi_socket_action(multi, socket, events, &running);
+    int code = curl_multi_socket_action(multi, socket, events, &running);
+    errand_curl_hold_reads(NULL);
+    return code;
 }
 
 static int refuse_socket(void *context, unsigned purpose, const errand_curl_address *address) {

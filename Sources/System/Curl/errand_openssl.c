@@ -11,7 +11,7 @@
 typedef long (*bio_callback)(void *, int, const char *, size_t, int, long, int, size_t *);
 
 // From OpenSSL's bio.h, and the same in versions 1.1.1 and 3.
-enum { AFTER_WRITE = 0x83, WANTS_WRITE = 0x02, SHOULD_RETRY = 0x08 };
+enum { BEFORE_READ = 0x02, AFTER_WRITE = 0x83, WANTS_READ = 0x01, WANTS_WRITE = 0x02, SHOULD_RETRY = 0x08 };
 // libcurl reads at least one TLS record between two writes.
 enum { MOST_FAILED_WRITES = 256 };
 
@@ -70,11 +70,18 @@ unsigned char *errand_curl_copy_certificate(void *easy, size_t *count) {
     return bytes;
 }
 
-// Makes a write that failed look like one that would block. The callback's argument is no pointer,
-// but the count of such writes.
-static long put_off_failure(
+// The connection that this thread is not to read from. It is compared, and never followed.
+static _Thread_local void *held;
+
+// Makes a held read, or a write that failed, look like one that would block. The callback's argument
+// is no pointer, but the count of such writes.
+static long put_off(
     void *output, int step, const char *bytes, size_t count, int number, long wide, int result,
     size_t *written) {
+    if (step == BEFORE_READ && output == held) {
+        openssl.set_flags(output, WANTS_READ | SHOULD_RETRY);
+        return -1;
+    }
     if (step != AFTER_WRITE || result > 0 || openssl.test_flags(output, SHOULD_RETRY)) return result;
     uintptr_t failures = (uintptr_t)openssl.argument(output);
     if (failures >= MOST_FAILED_WRITES) return result;
@@ -85,8 +92,10 @@ static long put_off_failure(
 
 void errand_curl_read_after_failed_writes(void *easy, bool is_on) {
     void *output = output_of(easy);
-    if (output) openssl.set_callback(output, is_on ? put_off_failure : NULL);
+    if (output) openssl.set_callback(output, is_on ? put_off : NULL);
 }
+
+void errand_curl_hold_reads(void *easy) { held = easy ? output_of(easy) : NULL; }
 
 bool errand_curl_has_failed_writes(void *easy) {
     void *output = output_of(easy);

@@ -17,6 +17,8 @@ final class CurlLoop {
     private var multi: UnsafeMutableRawPointer?
     private var transfers: [UnsafeMutableRawPointer: CurlTransfer] = [:]
     private var withNews: [CurlTransfer] = []
+    /// How many transfers must send their body at once.
+    private var urgentBodies: Int = 0
     private var curlTimer: Int64 = .max
     /// Transfers that libcurl is to be given again, once it returns.
     private var restarts: [CurlTransfer] = []
@@ -130,7 +132,9 @@ final class CurlLoop {
             return
         }
         guard let mask: Int32 = poller.take(event) else { return }
-        act(event.data.fd, mask)
+        // Told only that a socket is readable, libcurl would put off a body that is due. With no
+        // mask, it looks for itself.
+        act(event.data.fd, urgentBodies > 0 ? 0 : mask)
         poller.rearm(event.data.fd)
     }
 
@@ -139,6 +143,7 @@ final class CurlLoop {
         case .start(let transfer):
             transfer.begin(on: self)
             transfers[transfer.easy.handle] = transfer
+            if transfer.mustSendBodyAtOnce { urgentBodies += 1 }
             add(transfer)
         case .resume(let transfer):
             guard transfers[transfer.easy.handle] === transfer else { return }
@@ -187,7 +192,11 @@ final class CurlLoop {
             transfer.dialing.evictionsLeft -= 1
             restarts.append(transfer)
         case nil:
-            return false
+            // A stop that comes while libcurl is at work is past before its limit can be extended.
+            guard code == .ERRAND_CURLE_OPERATION_TIMEDOUT else { return false }
+            readClock()
+            guard transfer.wasStoppedWhileConnecting else { return false }
+            restarts.append(transfer)
         }
         errand_curl_multi_remove(multi, transfer.easy.handle)
         if transfer.dialing.refusal == .noDescriptors {
@@ -234,6 +243,7 @@ final class CurlLoop {
         transfer.dropHeldBytes()
         errand_curl_multi_remove(multi, transfer.easy.handle)
         transfers[transfer.easy.handle] = nil
+        if transfer.mustSendBodyAtOnce { urgentBodies -= 1 }
         endHandshake(of: transfer)
         transfer.finish(outcome)
     }

@@ -12,6 +12,9 @@ final class CurlTransfer: @unchecked Sendable {
     let mailbox: CurlMailbox
     let easy: CurlEasy
     let route: Handshakes.Route
+    /// Whether libcurl must not read between the head and the body. Older versions drop an HTTP/2
+    /// response that they read, with its reset, before the body has gone.
+    let mustSendBodyAtOnce: Bool
     var dialing: Dialing = Dialing()
 
     private let timeouts: Timeouts
@@ -54,6 +57,9 @@ final class CurlTransfer: @unchecked Sendable {
         room = settings.limits.responseBytes
         streamsResponse = request.streamsResponse
         sendsBodyOverTLS = origin.isSecure && request.body.length != 0
+        mustSendBodyAtOnce =
+            sendsBodyOverTLS && request.body.data != nil && CurlEasy.suitsHTTP2(request)
+            && CurlLoop.version < 0x080500
         parser = HeadParser(
             limit: settings.limits.responseHeadBytes, isHead: request.method == .head)
         easy = try CurlEasy()
@@ -151,9 +157,15 @@ final class CurlTransfer: @unchecked Sendable {
             failure = ClientError(.connection, "\(origin) closed the connection without a reply")
             return false
         }
-        if sendsBodyOverTLS { errand_curl_read_after_failed_writes(easy.handle, true) }
+        if sendsBodyOverTLS { expectEarlyResponse() }
         restartClock()
         return true
+    }
+
+    /// A server may answer before it has the body, and then close the connection or reset the stream.
+    private func expectEarlyResponse() {
+        errand_curl_read_after_failed_writes(easy.handle, true)
+        if mustSendBodyAtOnce { errand_curl_hold_reads(easy.handle) }
     }
 
     /// Whether this transfer has opened a connection, and not only reused some.
@@ -273,6 +285,12 @@ final class CurlTransfer: @unchecked Sendable {
         guard !isSent, let connect = timeouts.connect else { return }
         dialing.extraTime += time
         easy.setConnectLimit(connect.clamped + dialing.extraTime)
+    }
+
+    /// Whether most of the connect limit is left, because the process did not run for the rest.
+    var wasStoppedWhileConnecting: Bool {
+        guard !isSent, dialing.extraTime > .zero, let loop, let limit else { return false }
+        return loop.now - lastActivity < limit.milliseconds / 2
     }
 
     /// libcurl 7.88 leaks what it holds for a paused stream if others still use the connection.

@@ -34,8 +34,11 @@ import Testing
             ($0.timeouts.idle, $0.retry) = (.seconds(4), .never)
         }
         let count = try await client.stream(Endpoint<Void>.get("slow/" + name)) { response in
+            // The wait lets the timers of a new connection pass, which would make libcurl read.
             let id = getpid()
-            let stopper = try Child(["sh", "-c", "kill -STOP \(id); sleep 5; kill -CONT \(id)"])
+            let stopper = try Child([
+                "sh", "-c", "sleep 1; kill -STOP \(id); sleep 5; kill -CONT \(id)",
+            ])
             let count = try await response.body.reduce(0) { $0 + $1.count }
             try await stopper.wait()
             return count

@@ -5,7 +5,10 @@ usage: http2_peer.py CERT KEY FOLDER STEP...
 Each request meets the next step, and the server exits after the last. It writes its port to
 FOLDER/port, and for each request that it acts on, a line to FOLDER/seen with the body's CRC-32.
 """
-import os, socket, ssl, struct, sys, time, zlib
+import socket, struct, sys, time, zlib
+
+sys.dont_write_bytecode = True
+from peers import listen
 
 DATA, HEADERS, RST_STREAM, SETTINGS, GOAWAY, WINDOW_UPDATE = 0, 1, 3, 4, 7, 8
 END_STREAM, END_HEADERS, INTERNAL_ERROR = 1, 4, 2
@@ -70,15 +73,9 @@ def serve(peer, steps, seen):
 
 def main(certificate, key, folder, *steps):
     steps = list(steps)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(certificate, key)
+    listener, context = listen(certificate, key, folder)
     context.set_alpn_protocols(["h2"])
-    listener = socket.create_server(("127.0.0.1", 0))
-    listener.settimeout(60)
     with open(f"{folder}/seen", "w") as seen:
-        with open(f"{folder}/port.new", "w") as port:
-            port.write(str(listener.getsockname()[1]))
-        os.rename(f"{folder}/port.new", f"{folder}/port")
         while steps:
             plain = listener.accept()[0]
             plain.settimeout(60)

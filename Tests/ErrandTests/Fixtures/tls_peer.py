@@ -6,7 +6,10 @@ Each connection meets the next step, and the server exits after the last. It wri
 FOLDER/port. A status is sent as soon as the request's head is in, and the connection is closed with
 the body unread. "freeze" stops the client, whose id is in FOLDER/pid, before the handshake.
 """
-import os, signal, socket, ssl, sys, time
+import os, signal, socket, sys, time
+
+sys.dont_write_bytecode = True
+from peers import listen
 
 
 def freeze(folder):
@@ -29,13 +32,7 @@ def answer(peer, status):
 
 def main(certificate, key, folder, *steps):
     steps = list(steps)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(certificate, key)
-    listener = socket.create_server(("127.0.0.1", 0))
-    listener.settimeout(60)
-    with open(f"{folder}/port.new", "w") as port:
-        port.write(str(listener.getsockname()[1]))
-    os.rename(f"{folder}/port.new", f"{folder}/port")
+    listener, context = listen(certificate, key, folder)
     while steps:
         plain = listener.accept()[0]
         plain.settimeout(60)

@@ -193,6 +193,9 @@ unsigned char *errand_curl_copy_certificate(void *easy, size_t *count);
 // this is on for a connection, it reads on to the end of what came.
 void errand_curl_read_after_failed_writes(void *easy, bool is_on);
 bool errand_curl_has_failed_writes(void *easy);
+// With the above on, keeps libcurl from reading this connection until `errand_curl_multi_act`
+// returns, or another is held. NULL holds none.
+void errand_curl_hold_reads(void *easy);
 
 void *errand_curl_list_append(void *list, const char *line);
 void errand_curl_list_free(void *list);
