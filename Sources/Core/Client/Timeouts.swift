@@ -4,11 +4,9 @@ public struct Timeouts: Hashable, Sendable {
     public var connect: Duration? = .seconds(10)
     /// For the wait between bytes. Time that a slow reader or body causes does not count.
     ///
-    /// Unless you set it, an endpoint with a longer limit of its own may wait that long for the
+    /// Unless you change it, an endpoint with a longer limit of its own may wait that long for the
     /// head of the response.
-    public var idle: Duration? {
-        didSet { isIdleSet = true }
-    }
+    public var idle: Duration?
     /// For a whole buffered call, retries included.
     public var call: Duration? = .seconds(120)
     /// For a whole call that streams its reply or its body.
@@ -16,7 +14,9 @@ public struct Timeouts: Hashable, Sendable {
 
     /// The limit that the endpoint brought: zero if it has none, and nil if that is "no limit".
     var endpointLimit: Duration? = .zero
-    private var isIdleSet: Bool = false
+    /// An observer on `idle` would tell more, but a program could then no longer pass that and
+    /// another limit `inout` at once.
+    private let defaultIdle: Duration
 
     /// Makes the default limits.
     public init() {
@@ -24,12 +24,13 @@ public struct Timeouts: Hashable, Sendable {
     }
 
     package init(defaultIdle: Duration) {
+        self.defaultIdle = defaultIdle
         idle = defaultIdle
     }
 
     /// What a transport keeps in place of ``idle`` until the head of the response has arrived.
     public var idleBeforeResponse: Duration? {
-        guard !isIdleSet, let idle else { return idle }
+        guard let idle, idle == defaultIdle else { return idle }
         return endpointLimit.map { max($0, idle) }
     }
 

@@ -26,7 +26,7 @@ extension Endpoint {
 
     /// Limits the whole call, retries and body included. Nil means no limit.
     ///
-    /// The server may take this long to begin its response, unless ``Timeouts/idle`` was set too.
+    /// The server may take this long to begin its response, unless ``Timeouts/idle`` was changed too.
     public func timeout(_ limit: Duration?) -> Endpoint {
         configured {
             $0.timeouts.call = limit

@@ -4,11 +4,12 @@ extension HTTPHeaders {
         /// The name, in the case that it was given.
         public var name: String
         /// The value.
-        public var value: String {
-            didSet { isLatin1 = false }
-        }
+        public var value: String
         /// Whether the bytes of the value are not UTF-8, so that each character stands for one.
-        package private(set) var isLatin1: Bool = false
+        package var isLatin1: Bool {
+            wasReadAsLatin1 && value.unicodeScalars.allSatisfy { $0.value <= 0xFF }
+        }
+        private var wasReadAsLatin1: Bool = false
 
         /// Makes a field.
         public init(name: String, value: String) {
@@ -19,7 +20,7 @@ extension HTTPHeaders {
         /// Makes a field that gives back the same bytes, whatever their charset.
         package init(name: String, bytes: some Collection<UInt8>) {
             self.init(name: name, value: String(wireBytes: bytes))
-            isLatin1 = value.utf8.count != bytes.count
+            wasReadAsLatin1 = value.utf8.count != bytes.count
         }
 
         /// The bytes of the value.

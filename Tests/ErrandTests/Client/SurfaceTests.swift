@@ -26,6 +26,16 @@ private struct Blog: Service {
 }
 
 @Suite struct SurfaceTests {
+    /// This compiles only while they are plain stored properties.
+    @Test func settingsCanBePassedInoutTogether() {
+        var settings = Client.Configuration(baseURL: url("https://h"))
+        swap(&settings.timeouts.idle, &settings.timeouts.connect)
+        swap(&settings.builtIns.gzip, &settings.builtIns.retry)
+        var field = HTTPHeaders.Field(name: "a", value: "b")
+        swap(&field.name, &field.value)
+        #expect(settings.timeouts.idle == .seconds(10))
+    }
+
     @Test func otherTypesMayHaveTheNamesOfAnnotations() async throws {
         let rig = try Rig(.json(#"{"title":"b"}"#))
         let post = try await rig.client.create(Blog.self).publish(

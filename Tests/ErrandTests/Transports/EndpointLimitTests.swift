@@ -51,7 +51,7 @@ import Testing
         #expect(try await wait(long.timeout(.seconds(50))) == .seconds(60))
         #expect(
             try await wait(plain.configured { $0.timeouts.call = .seconds(90) }) == .seconds(90))
-        #expect(try await wait(long) { $0.timeouts.idle = .seconds(60) } == .seconds(60))
+        #expect(try await wait(long) { $0.timeouts.idle = .seconds(90) } == .seconds(90))
         #expect(try await wait(long.configured { $0.timeouts.idle = .seconds(5) }) == .seconds(5))
         let asUpload = plain.configured { $0.timeouts.call = $0.timeouts.transfer }
         #expect(try await wait(asUpload) { $0.timeouts.transfer = .seconds(900) } == .seconds(60))
