@@ -5,6 +5,10 @@ public struct AuthenticationInterceptor: Interceptor, InterruptibleInterceptor {
     /// Makes the interceptor.
     public init() {}
 
+    public func isActive(in configuration: Client.Configuration) -> Bool {
+        configuration.authentication != nil
+    }
+
     public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
         guard let authentication: Authentication = next.configuration.authentication,
             authentication.covers(request, home: next.call.plan.home),

@@ -2,7 +2,8 @@ extension Client {
     /// Forgets the user. It cancels the calls in flight, removes the ``Authentication`` and its
     /// saved token, and empties the cookie jar and the cache. A refresh that ends later is ignored.
     ///
-    /// - Throws: If the token or the cookies could not be deleted, after doing all the rest.
+    /// - Throws: If the token or the cookies could not be deleted, or a hook in
+    ///   ``CallHooks/onSignOut`` threw, after doing all the rest.
     public func signOut() async throws {
         let old: Configuration = configuration
         update {
@@ -15,8 +16,11 @@ extension Client {
         var failure: (any Error)? = old.cookies?.fileError
         do { try await old.authentication?.scheme.signOut() } catch { failure = error }
         await old.cache?.removeAll()
+        for hook in old.hooks.onSignOut {
+            do { try await hook() } catch { failure = failure ?? error }
+        }
         if let failure {
-            throw ClientError.wrapping(failure, as: .authentication, "the token was not deleted")
+            throw ClientError.wrapping(failure, as: .authentication, "the credentials were not all deleted")
         }
     }
 }

@@ -49,7 +49,7 @@ final class RefreshingBearer: AuthenticationScheme {
         self.refresh = refresh
     }
 
-    var isRefreshingInThisTask: Bool { TokenRefresh.owners.contains(ObjectIdentifier(self)) }
+    var isRefreshingInThisTask: Bool { Prerequisite.isRunningInThisTask(for: self) }
 
     func send(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
         var request = request
@@ -175,9 +175,7 @@ final class RefreshingBearer: AuthenticationScheme {
         renewal.start { [self] in
             defer { callOff() }
             do {
-                let token: BearerToken = try await TokenRefresh.$renewals.withValue(
-                    TokenRefresh.renewals + [(ObjectIdentifier(self), renewal)]
-                ) {
+                let token: BearerToken = try await Prerequisite.run(for: self) {
                     try await renew(renewal, client: client, configuration)
                 }
                 end(renewal, .success(token))

@@ -54,3 +54,9 @@ struct TokenReply: Decodable {
             refreshToken: texts[.refreshToken])
     }
 }
+
+/// A failed refresh that has spent the old refresh token all the same.
+struct UnusableToken: Error {
+    let refreshToken: String?
+    let reason: ClientError
+}

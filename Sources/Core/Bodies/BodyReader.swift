@@ -9,6 +9,11 @@ public protocol BodySource: Sendable {
     func close()
 }
 
+/// A source that knows where its body comes from, and can say so in an error about it.
+package protocol ExplainingSource: BodySource {
+    func explain(_ error: any Error) -> any Error
+}
+
 /// One pass over a body, for one task at a time. It holds the body to its declared length, and
 /// closes the source at the end, on an error, and when it is released.
 public final class BodyReader: BodySource {

@@ -140,10 +140,8 @@ public struct HTTPBody: Sendable {
 
     /// An error about a streamed reply has to name its call, and to say that the request was sent.
     private func explain(_ error: any Error) -> any Error {
-        guard case .oneShot(let shot) = storage, let reply = shot.source as? StreamSource else {
-            return error
-        }
-        return reply.call.explain(error, head: reply.head)
+        guard case .oneShot(let shot) = storage else { return error }
+        return (shot.source as? any ExplainingSource)?.explain(error) ?? error
     }
 
     private func explaining<Value>(_ step: () throws -> Value) throws -> Value {

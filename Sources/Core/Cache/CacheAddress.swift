@@ -9,7 +9,7 @@ struct CacheAddress: Sendable {
     /// The cookies that responses depend on, if the jar names those.
     private let identifyingCookies: String?
     /// What tells this caller from any other.
-    private let owner: [String]
+    fileprivate let owner: [String]
 
     init(_ request: HTTPRequest, next: Next) {
         let secrets: SecretNames = next.configuration.secrets
@@ -17,9 +17,9 @@ struct CacheAddress: Sendable {
         resource = Self.resource(request.url, for: request)
 
         let authentication: Authentication? = request.options[AppliedAuthenticationKey.self]
-        let account: String? = authentication?.account
+        let account = request.account ?? authentication?.account
         let user: String? = account.map { "account " + $0 } ?? authentication?.scheme.fingerprint
-        let credentialHeader: String? = authentication?.scheme.place.header?.lowercased()
+        let credentialHeader = (authentication?.scheme.place ?? .header("Authorization")).header?.lowercased()
         let route: TransportSettings = next.transportSettings(for: request)
         var owner: [String] = [
             user ?? "", route.tls.identity?.fingerprint ?? "", route.unixSocket?.path ?? "",
@@ -92,5 +92,29 @@ struct CacheAddress: Sendable {
         let search = TextSearch(for: values)
         return search.finds(in: entry.body)
             || search.finds(in: Data(entry.headers.map(\.value).joined(separator: "\n").utf8))
+    }
+}
+
+private enum AccountKey: CallOptionKey {
+    static let defaultValue: String? = nil
+}
+
+extension HTTPRequest {
+    /// Whose `Authorization` header and cookies these are, for an authentication interceptor of your
+    /// own to say. The cache then keeps entries under it, as with ``Authentication/account``.
+    public var account: String? {
+        get { options[AccountKey.self] }
+        set { options[AccountKey.self] = newValue }
+    }
+}
+
+extension Next {
+    /// A hash of the URL and of all that tells this caller from any other: the account or the
+    /// credentials, cookies, secret headers, client certificate, pins and trust roots.
+    ///
+    /// A cache of your own can keep a response under it. It does not cover `Vary`.
+    public func cacheKey(for request: HTTPRequest) -> String {
+        let address = CacheAddress(request, next: self)
+        return Hashes.fingerprint([address.resource] + address.owner)
     }
 }

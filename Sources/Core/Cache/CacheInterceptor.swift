@@ -7,19 +7,22 @@ public struct CacheInterceptor: Interceptor {
     /// Makes the interceptor.
     public init() {}
 
+    public func isActive(in configuration: Client.Configuration) -> Bool {
+        configuration.cache != nil || configuration.cachePolicy != .standard
+    }
+
     public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
         let policy: CachePolicy = next.configuration.cachePolicy
         let asked: CacheDirectives = CacheDirectives(request.headers)
-        let isRefresh: Bool = TokenRefresh.isRunningInThisTask
-        func requireNetwork() throws(ClientError) {
-            guard !isRefresh, policy == .cacheOnly || asked.has("only-if-cached") else { return }
+                func requireNetwork() throws(ClientError) {
+            guard !next.isPrerequisite, policy == .cacheOnly || asked.has("only-if-cached") else { return }
             throw ClientError(.notCached, "the cache has no reply, and the network may not be used")
         }
         guard let cache: HTTPCache = next.configuration.cache else {
             try requireNetwork()
             return try await next(policy.announced(in: request))
         }
-        guard request.isPlainGet, policy != .bypass, !asked.has("no-store"), !isRefresh,
+        guard request.isPlainGet, policy != .bypass, !asked.has("no-store"), !next.isPrerequisite,
             !request.streamsResponse || policy == .cacheOnly || policy == .preferCache
         else {
             try requireNetwork()
@@ -34,18 +37,26 @@ public struct CacheInterceptor: Interceptor {
         let found: (entry: CacheEntry, key: String)? =
             policy == .reload ? nil : await cache.entry(at: address)
         let now: Date = next.configuration.clock.date
-        if let (entry, key): (CacheEntry, String) = found {
+        if let (entry, key) = found, !request.options[IsBackgroundRevalidation.self] {
             switch entry.verdict(for: asked, policy: policy, now: now) {
             case .use(let status): return entry.response(status, now: now)
             case .useAndRevalidate:
-                if !asked.has("only-if-cached") { fetch.startInBackground(entry, key: key) }
+                if !asked.has("only-if-cached") {
+                    cache.revalidateOnce(key) {
+                        next.repeatInBackground { $0.options[IsBackgroundRevalidation.self] = true }
+                    }
+                }
                 return entry.response(.stale, now: now)
             case .revalidate: break
             }
         }
         try requireNetwork()
         if request.streamsResponse { return try await pass(request, cache: cache, next: next) }
-        _ = request.options[StaleIfErrorInterceptor.StandIn.self]?.exchange(found?.entry)
+        next.offerFallback { [entry = found?.entry, clock = next.configuration.clock] in
+            let now = clock.date
+            guard let entry, entry.mayStandInForError(asked, now: now) else { return nil }
+            return entry.response(.stale, now: now)
+        }
         return try await fetch.run(validating: found?.entry, ticket: ticket)
     }
 
@@ -74,12 +85,16 @@ public struct CacheInterceptor: Interceptor {
     }
 }
 
+private enum IsBackgroundRevalidation: PrivateCallOptionKey {
+    static let defaultValue: Bool = false
+}
+
 /// One trip to the server on the cache's behalf.
 private struct CacheFetch: Sendable {
     let request: HTTPRequest
     let address: CacheAddress
     let cache: HTTPCache
-    var next: Next
+    let next: Next
 
     func run(validating stored: CacheEntry?, ticket: HTTPCache.Ticket) async throws -> HTTPResponse
     {
@@ -103,8 +118,8 @@ private struct CacheFetch: Sendable {
         }
 
         let mayStore: Bool = CacheEntry.mayStore(response.head)
-        if mayStore, configuration.rejects(response.status) {
-            try await response.keepStart(by: next.call.plan)
+        if mayStore, next.call.rejects(response.status) {
+            try await response.keepStart(in: next.call)
         }
         if mayStore,
             let body: Data = try await response.bufferIfWithin(
@@ -127,21 +142,6 @@ private struct CacheFetch: Sendable {
         let isCut: Bool = response.body.data == nil && response.body.bufferedStart != nil
         if isAnswer, !isCut { await cache.removeEntry(at: address) }
         return response
-    }
-
-    func startInBackground(_ stored: CacheEntry, key: String) {
-        let era: Int? = next.configuration.cookies?.era
-        var fetch = self
-        fetch.next = next.detaching(DetachedWork(isSilent: true))
-        cache.revalidateInBackground(key, next.configuration) { [fetch] in
-            let ticket: HTTPCache.Ticket = cache.takeTicket(for: address)
-            defer { cache.handIn(ticket) }
-            let response: HTTPResponse = try await fetch.run(validating: stored, ticket: ticket)
-            response.body.close()
-            guard let era else { return }
-            await next.configuration.cookies?.receive(
-                response, from: request.url, era: era, next.configuration)
-        }
     }
 }
 

@@ -20,7 +20,7 @@ public final class HTTPCache: Sendable {
         var tickets: [String: Holders] = [:]
         var issued: UInt64 = 0
         var invalidations: UInt64 = 0
-        var revalidations: [String: SharedTask<Void>] = [:]
+        var revalidations: [String: Task<Void, Never>] = [:]
     }
 
     /// The size of the largest body that is stored.
@@ -51,11 +51,11 @@ public final class HTTPCache: Sendable {
 
     /// Forgets every reply, of every account. Requests that are under way will store nothing.
     public func removeAll() async {
-        let running: [SharedTask<Void>] = state.withLock { state in
+        let running = state.withLock { state in
             defer { state = State(issued: state.issued, invalidations: state.invalidations + 1) }
             return Array(state.revalidations.values)
         }
-        for task: SharedTask<Void> in running { task.finish(.failure(CancellationError())) }
+        for task in running { task.cancel() }
         await store.removeAll()
     }
 
@@ -134,28 +134,17 @@ public final class HTTPCache: Sendable {
         state.withLock { $0.tickets[ticket.resource]?.salt } ?? CacheLocator().salt
     }
 
-    /// Runs `work` after the call has returned, unless the same entry is being revalidated already.
-    func revalidateInBackground(
-        _ key: String, _ configuration: Client.Configuration,
-        _ work: @escaping @Sendable () async throws -> Void
-    ) {
-        let task: SharedTask<Void> = SharedTask()
-        let isFirst: Bool = state.withLock { state in
-            // Signing out cancels calls before it empties the cache, and this task would escape both.
-            if Task.isCancelled { return false }
-            if state.revalidations[key] == nil { state.revalidations[key] = task }
-            return state.revalidations[key] === task
+    /// Starts a revalidation, unless the same entry has one under way.
+    func revalidateOnce(_ key: String, start: () -> Task<Void, Never>) {
+        let task: Task<Void, Never>? = state.withLock { state in
+            guard state.revalidations[key] == nil else { return nil }
+            state.revalidations[key] = start()
+            return state.revalidations[key]
         }
-        guard isFirst else { return }
-        let callOff: @Sendable () -> Void = configuration.clock.schedule(
-            after: configuration.timeouts.call ?? .seconds(120)
-        ) { _ = task.finish(.failure(CancellationError())) }
-        task.start { [state] in
-            defer {
-                callOff()
-                state.withLock { if $0.revalidations[key] === task { $0.revalidations[key] = nil } }
-            }
-            try await work()
+        guard let task else { return }
+        Task { [state] in
+            await task.value
+            state.withLock { if $0.revalidations[key] == task { $0.revalidations[key] = nil } }
         }
     }
 }

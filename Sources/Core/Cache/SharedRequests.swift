@@ -1,14 +1,14 @@
 import Foundation
 
 /// A client's requests that others may still join.
-struct SharedRequests: Sendable {
+struct SharedRequests: ClientState {
     /// All that can make a difference to the response.
     struct Key: Hashable {
         let origin: Origin?
         private let url: String
         private let headers: HTTPHeaders
         private var settings: TransportSettings
-        private let statuses: Set<Int>
+        private let statuses: Set<Int>?
         private let identity: String?
         private let guards: [ObjectIdentifier?]
         /// A read that starts after an invalidation must not bring the old response back.
@@ -21,7 +21,7 @@ struct SharedRequests: Sendable {
             settings = next.transportSettings(for: request)
             // Each caller keeps its own deadline.
             (settings.timeouts.call, settings.timeouts.transfer) = (nil, nil)
-            statuses = configuration.validation.statuses
+            statuses = next.call.progress.withLock { $0.acceptedStatuses }
             identity = settings.tls.identity?.fingerprint
             let objects: [AnyObject?] = [
                 configuration.cache, configuration.rateLimiter, configuration.circuitBreaker,
@@ -40,10 +40,7 @@ struct SharedRequests: Sendable {
         let plan: CallPlan?
 
         init?(_ request: HTTPRequest, next: Next) {
-            let isStock = next.call.plan.chain[next.position...].allSatisfy {
-                $0 is GzipInterceptor || $0 is RateLimitInterceptor
-                    || $0 is CircuitBreakerInterceptor
-            }
+            let isStock = !next.configuration.builtIns.isChangedBelowSharing
             if isStock, next.call.plan.transport is any QueuingTransport { return nil }
             (options, endpoint) = (request.options, request.endpoint?.name)
             plan = isStock ? nil : next.call.plan
@@ -61,24 +58,12 @@ struct SharedRequests: Sendable {
     final class Trip: Sendable {
         let key: Key
         let task: SharedTask<HTTPResponse> = SharedTask()
-        let work: DetachedWork = DetachedWork(isSilent: false)
-        /// How far the backoff of every caller strays, so that they all come back together.
-        let jitter: Double = .random(in: -1...1)
-        private let isRetryPaid: Locked<Bool> = Locked(false)
-        /// The trip that retried this one. Changed only under the table's lock.
-        fileprivate let successor: Locked<Trip?> = Locked(nil)
+        let work: DetachedWork = DetachedWork()
+        let retry: SharedRetry = SharedRetry()
         fileprivate let outcome: Locked<Result<HTTPResponse, any Error>?> = Locked(nil)
 
         fileprivate init(_ key: Key) {
             self.key = key
-        }
-
-        /// Runs `pay` unless another caller has paid already.
-        func payForRetry(_ pay: () -> Bool) -> Bool {
-            isRetryPaid.withLock { isPaid in
-                isPaid = isPaid || pay()
-                return isPaid
-            }
         }
     }
 
@@ -97,11 +82,10 @@ struct SharedRequests: Sendable {
     /// How many calls wait on trips that can be joined.
     var callerCount: Int { trips.withLock { $0.values.reduce(0) { $0 + $1.work.callerCount } } }
 
-    /// - Parameter previous: The trip that the caller is retrying.
-    func join(_ key: Key, caller: CallID, deadline: Duration?, after previous: Trip?) -> Seat {
-        let retried = previous?.key == key ? previous : nil
-        return trips.withLock { trips in
-            if let successor = retried?.successor.withLock({ $0 }),
+    /// - Parameter retry: The shared retry that the caller is making, if it is.
+    func join(_ key: Key, caller: CallID, deadline: Duration?, for retry: SharedRetry?) -> Seat {
+        trips.withLock { trips in
+            if let successor = retry?.carrier.withLock({ $0 }) as? Trip, successor.key == key,
                 let result = successor.outcome.withLock({ $0 })
             {
                 return .late(successor, result)
@@ -113,7 +97,7 @@ struct SharedRequests: Sendable {
             let trip = known ?? Trip(key)
             trips[key] = trip
             trip.work.add(caller, deadline: deadline)
-            _ = retried?.successor.exchange(trip)
+            _ = retry?.carrier.exchange(trip)
             return known == nil ? .first(trip) : .beside(trip)
         }
     }
@@ -142,4 +126,8 @@ struct SharedRequests: Sendable {
             if !trips.isEmpty { trips = trips.filter { $0.key.origin != origin } }
         }
     }
+}
+
+extension Client {
+    nonisolated var sharedRequests: SharedRequests { state(SharedRequests.self) }
 }

@@ -18,7 +18,7 @@ public struct SharingInterceptor: Interceptor, InterruptibleInterceptor {
         guard next.configuration.sharesIdenticalRequests,
             next.configuration.networkInterceptors.isEmpty, request.method == .get,
             request.body.length == 0,
-            !request.streamsResponse, !TokenRefresh.isRunningInThisTask
+            !request.streamsResponse, !next.isPrerequisite
         else { return try await next(request) }
         return try await next.interruptibly { try await share(request, next: $0) }
     }
@@ -29,12 +29,12 @@ public struct SharingInterceptor: Interceptor, InterruptibleInterceptor {
         let (shared, call) = (next.client.sharedRequests, next.call)
         let seat = shared.join(
             SharedRequests.Key(request, next: next), caller: call.id, deadline: next.deadline,
-            after: call.progress.withLock { $0.retriedTrip.take() })
+            for: call.progress.withLock { $0.notes[SharedRetry.Taken.self].take() })
         switch seat {
         case .alone:
             return try await next(request)
         case .late(let trip, let result):
-            call.progress.withLock { $0.sharedTrip = trip }
+            call.progress.withLock { $0.notes[SharedRetry.Offered.self] = trip.retry }
             return try result.get()
         case .first(let trip):
             trip.task.start { try await run(trip, request, next: next.detaching(trip.work)) }
@@ -49,7 +49,7 @@ public struct SharingInterceptor: Interceptor, InterruptibleInterceptor {
     {
         do {
             var response = try await next(request)
-            try await response.settle(for: request, by: next.call.plan)
+            try await response.settle(for: request, in: next.call)
             next.client.sharedRequests.close(trip, with: .success(response))
             return response
         } catch {
@@ -61,7 +61,7 @@ public struct SharingInterceptor: Interceptor, InterruptibleInterceptor {
     private func wait(for trip: SharedRequests.Trip, _ request: HTTPRequest, next: Next)
         async throws -> HTTPResponse
     {
-        next.call.progress.withLock { $0.sharedTrip = trip }
+        next.call.progress.withLock { $0.notes[SharedRetry.Offered.self] = trip.retry }
         do {
             let response = try await trip.task.value()
             await next.client.sharedRequests.leave(trip, caller: next.call.id)

@@ -61,8 +61,7 @@ extension ClientError {
         guard let headers else { return nil }
         if let wait: Duration = headers.retryAfter(now: now) { return wait }
         guard let status, status == 403 || status == 429 else { return nil }
-        return RateLimiter.standardPause(
-            HTTPResponse.Head(status: status, headers: headers), now: now)
+        return HTTPResponse.Head(status: status, headers: headers).requestedPause(now: now)
     }
 
     mutating func attach(_ response: HTTPResponse) {
@@ -71,31 +70,5 @@ extension ClientError {
         headers = response.headers
         body = response.body.bufferedStart ?? Data()
         isBodyTruncated = response.body.data == nil
-    }
-}
-
-extension HTTPResponse {
-    @inline(never)
-    func isBuffered(within limit: Int) -> Bool {
-        body.data.map { $0.count <= limit } ?? false
-    }
-
-    /// Reads the body into memory. A failure keeps the status and the headers.
-    package mutating func buffer(upTo limit: Int) async throws {
-        if isBuffered(within: limit) { return }
-        do {
-            body = HTTPBody(try await body.collect(upTo: limit, setting: "limits.responseBytes"))
-        } catch {
-            throw failure(inBody: error)
-        }
-    }
-
-    @inline(never)
-    private func failure(inBody error: any Error) -> any Error {
-        let failure: any Error = ClientError.wrapping(error, as: .body, "the reply failed")
-        guard var known: ClientError = failure as? ClientError else { return failure }
-        known.attach(self)
-        known.mayHaveBeenSent = true
-        return known
     }
 }

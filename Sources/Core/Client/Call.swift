@@ -7,10 +7,10 @@ package final class Call: Sendable {
         var openBody: BodyReader?
         var tries: Int = 0
         var trail: Trail = Trail()
-        /// The shared request that answered the latest attempt.
-        var sharedTrip: SharedRequests.Trip?
-        /// The same, once the call has decided to retry it.
-        var retriedTrip: SharedRequests.Trip?
+        /// What validation has said that it accepts.
+        var acceptedStatuses: Set<Int>?
+        /// What one interceptor leaves for another that runs outside it.
+        var notes: CallOptions = CallOptions()
         /// The requests that may have reached a server.
         var sends: Int = 0
         var timings: Timings = Timings()
@@ -25,6 +25,7 @@ package final class Call: Sendable {
     let progress: Locked<Progress> = Locked(Progress())
     let interrupter: Interrupter = Interrupter()
     let id: CallID = CallID()
+    let isPrerequisite: Bool = Prerequisite.isRunningInThisTask
     let start: Duration
     /// Whether the final event has gone out. It is nil if nobody listens.
     let hasEnded: Locked<Bool>?
@@ -32,13 +33,14 @@ package final class Call: Sendable {
     let isSilent: Bool
 
     /// Puts the call on the client's books, until `end`.
-    init(client: Client, blueprint: Blueprint, isSilent: Bool = false) {
+    init(client: Client, blueprint: Blueprint, isSilent: Bool = false, plan: CallPlan? = nil) {
         self.isSilent = isSilent
         self.client = client
         self.blueprint = blueprint
         // Before the snapshot, so that signing out either cancels this call or precedes its plan.
-        let hasListeners: Bool = client.calls.begin(id, interrupter)
-        plan = client.plan.adjusted(for: blueprint)
+        let hasListeners: Bool = client.calls.begin(id, interrupter, isPrerequisite: isPrerequisite)
+        let plan = plan ?? client.plan.adjusted(for: blueprint)
+        self.plan = plan
         start = plan.configuration.clock.now
         let isObserved = hasListeners || !plan.configuration.hooks.onCallEvent.isEmpty
         hasEnded = isObserved && !isSilent ? Locked(false) : nil
@@ -101,11 +103,17 @@ package final class Call: Sendable {
 
     @inline(never)
     func reply(_ response: HTTPResponse, to request: HTTPRequest) -> BufferedReply {
-        let details: BufferedReply.Details = BufferedReply.Details(
-            isAccepted: plan.configuration.validation.accepts(response.status),
-            attempts: progress.withLock { $0.attempts }, timings: timings,
+        let (attempts, accepted) = progress.withLock { ($0.attempts, $0.acceptedStatuses) }
+        let details = BufferedReply.Details(
+            isAccepted: (accepted ?? plan.acceptedStatuses).contains(response.status.code),
+            attempts: attempts, timings: timings,
             serializers: plan.serializers, context: responseContext(options: request.options))
         return BufferedReply(request: request, response: response, details: CopyOnWrite(details))
+    }
+
+    /// Whether the call will fail on this status, so that only the start of the body is needed.
+    func rejects(_ status: HTTPStatus) -> Bool {
+        progress.withLock { $0.acceptedStatuses?.contains(status.code) == false }
     }
 
     func callOffDeadline() {

@@ -52,6 +52,9 @@ package final class CallPlan: Sendable {
         self.context = context
     }
 
+    /// What counts as success where validation has not said.
+    var acceptedStatuses: Set<Int> { configuration.validation.statuses }
+
     package func adjusted(for blueprint: Blueprint) -> CallPlan {
         if blueprint.adjustments.isEmpty { return self }
         var configuration: Client.Configuration = configuration

@@ -8,11 +8,7 @@ public actor Client {
     /// Behind a lock and not the actor, so that starting a call never waits for it.
     private nonisolated let current: Locked<CallPlan>
     nonisolated let calls: CallCenter = CallCenter()
-    nonisolated let retryBudget: RetryBudget = RetryBudget()
-    nonisolated let sharedRequests: SharedRequests = SharedRequests()
-    /// Where downloads wait. The transport's gate lets go of a stream at its head, and holding that one
-    /// to the end would leave no room for small calls.
-    nonisolated let downloads: OriginGate = OriginGate()
+    private nonisolated let states: Locked<[ObjectIdentifier: any ClientState]> = Locked([:])
 
     /// Makes a client from its parts. `Client(baseURL:)` in `Errand` supplies the usual ones.
     public init(
@@ -50,8 +46,23 @@ public actor Client {
         replacePlan(configuration, serializers)
     }
 
+    /// This client's one value of a type, which is made on first use.
+    package nonisolated func state<State: ClientState>(_ type: State.Type) -> State {
+        states.withLock { states in
+            if let known = states[ObjectIdentifier(type)] as? State { return known }
+            let new = State()
+            states[ObjectIdentifier(type)] = new
+            return new
+        }
+    }
+
     private func replacePlan(_ configuration: Configuration, _ serializers: SerializerRegistry) {
         _ = current.exchange(
             CallPlan(configuration, transport: plan.transport, serializers: serializers))
     }
+}
+
+/// What a feature keeps for each client, across its calls. Copies must share their contents.
+package protocol ClientState: Sendable {
+    init()
 }

@@ -1,17 +1,11 @@
-/// A request that runs apart from the call that began it: for several callers, or for none.
+/// A request that runs apart from the call that began it: for several callers.
 final class DetachedWork: Sendable {
     private struct State {
         var deadlines: [CallID: Duration?] = [:]
         var expectedStart: Duration?
     }
 
-    /// Whether the request stays out of the events, the log and the counts of that call.
-    let isSilent: Bool
     private let state: Locked<State> = Locked(State())
-
-    init(isSilent: Bool) {
-        self.isSilent = isSilent
-    }
 
     /// When the last caller will give up, or nil if one never will.
     var deadline: Duration? {
@@ -21,7 +15,7 @@ final class DetachedWork: Sendable {
         }
     }
 
-    /// When the rate limiter expects to let the request go, if it is holding it.
+    /// When the request is expected to go out, if it is being held back.
     var expectedStart: Duration? {
         get { state.withLock { $0.expectedStart } }
         set { state.withLock { $0.expectedStart = newValue } }

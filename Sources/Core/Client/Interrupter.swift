@@ -16,7 +16,8 @@
     /// Apart from `task`, because cancellation handlers run under that lock and may read this.
     private let state: Locked<State> = Locked(State())
 
-    let servesRefresh: Bool = TokenRefresh.isRunningInThisTask
+
+    package init() {}
 
     var reason: (any Error)? { state.withLock { $0.reason } }
 

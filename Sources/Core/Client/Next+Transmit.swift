@@ -7,8 +7,8 @@ extension Next {
             _ = try await interruptibly { _ in try await request.body.collect(upTo: 0) }
         }
         var admitted = request
-        let place = try await admission?.admit(&admitted, self)
-        defer { admission?.didTransmit(place, self) }
+        let place = try await checkpoint?.admit(&admitted, self)
+        defer { checkpoint?.didTransmit(place, self) }
         let (request, origin): (HTTPRequest, Origin) = try willSend(admitted)
         do {
             let settings: TransportSettings = transportSettings(for: request)
@@ -31,10 +31,7 @@ extension Next {
         try Task.checkCancellation()
         try interrupter?.check()
         let origin: Origin = try request.checkedOrigin()
-        if detached?.isSilent == true { return (request, origin) }
-        if configuration.logging.level > .off {
-            call.progress.withLock { $0.trail.latest?.sent = request }
-        }
+        call.progress.withLock { $0.trail.latest?.sent = request }
         var request: HTTPRequest = request
         if request.body.length != 0,
             let handler: TransferProgress.Handler = request.options[UploadProgressKey.self],
@@ -48,7 +45,6 @@ extension Next {
 
     @inline(never)
     private func didReceive(_ response: HTTPResponse) {
-        if detached?.isSilent == true { return }
         call.progress.withLock { progress in
             progress.sends += 1
             progress.timings = response.timings
@@ -61,7 +57,7 @@ extension Next {
 
     @inline(never)
     private func didFail(_ error: any Error) -> any Error {
-        if (error as? ClientError)?.mayHaveBeenSent ?? true, detached?.isSilent != true {
+        if (error as? ClientError)?.mayHaveBeenSent ?? true {
             call.progress.withLock { $0.sends += 1 }
         }
         if error is ClientError || error is CancellationError { return error }
@@ -71,8 +67,7 @@ extension Next {
     }
 
     /// The call's settings, without what is meant for another origin than this request's.
-    @inline(never)
-    func transportSettings(for request: HTTPRequest) -> TransportSettings {
+    public func transportSettings(for request: HTTPRequest) -> TransportSettings {
         var settings: TransportSettings = call.plan.transportSettings
         if let identity: ClientIdentity = settings.tls.identity,
             !request.staysWithin(call.plan.home, or: identity.otherOrigins)
@@ -84,8 +79,15 @@ extension Next {
         {
             settings.unixSocket = nil
         }
-        // The calls that wait for a refresh may fill the queue.
-        if TokenRefresh.isRunningInThisTask { settings.limits.requestsPerOrigin = .max }
+        // The calls that wait for a prerequisite may fill the queue.
+        if isPrerequisite { settings.limits.requestsPerOrigin = .max }
         return settings
     }
+}
+
+/// A last step before the transport, which an interceptor further up has asked for.
+protocol Checkpoint: AnyObject, Sendable {
+    /// Returns when `request` may go, with its place at the transport's gate reserved.
+    func admit(_ request: inout HTTPRequest, _ next: Next) async throws -> Reservation
+    func didTransmit(_ reservation: Reservation?, _ next: Next)
 }

@@ -5,6 +5,8 @@ struct Trail {
     struct Hop {
         /// The request before credentials, cookies and compression.
         let request: HTTPRequest
+        /// Where in the chain it was.
+        var position: Int = 0
         /// What the transport got, if anything.
         var sent: HTTPRequest?
     }
@@ -16,7 +18,7 @@ struct Trail {
     }
 
     private(set) var redirects: [Redirect] = []
-    /// The latest request. It is kept only for the log.
+    /// The latest request.
     var latest: Hop?
     /// How many requests followed a redirect.
     private(set) var followed: Int = 0
@@ -60,17 +62,19 @@ private enum EarlierOriginsKey: PrivateCallOptionKey {
 }
 
 extension HTTPRequest {
-    /// The origins that redirects have led this request away from.
-    var earlierOrigins: [Origin?] {
+    /// The origins that redirects have led this request away from, in order. Below the redirect
+    /// interceptor it is filled in, whichever that is. Nil stands for a URL that has no origin.
+    public internal(set) var earlierOrigins: [Origin?] {
         get { options[EarlierOriginsKey.self] }
         set { options[EarlierOriginsKey.self] = newValue }
     }
 
     var visitedOrigins: [Origin?] { earlierOrigins + [origin] }
 
-    /// Whether every origin on the way here is a trusted one. A stranger must not be able to steer
-    /// credentials, even by redirecting back.
-    func staysWithin(_ own: Origin?, or others: Set<Origin>) -> Bool {
+    /// Whether credentials that are meant for `own` and `others` may go with this request. Every
+    /// origin on the way here must be one of those, so that a stranger cannot steer them by
+    /// redirecting back.
+    public func staysWithin(_ own: Origin?, or others: Set<Origin> = []) -> Bool {
         visitedOrigins.allSatisfy { origin in
             own?.covers(origin) == true || others.contains { $0.covers(origin) }
         }

@@ -5,6 +5,10 @@ public struct CookieInterceptor: Interceptor {
     /// Makes the interceptor.
     public init() {}
 
+    public func isActive(in configuration: Client.Configuration) -> Bool {
+        configuration.cookies != nil
+    }
+
     public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
         guard let jar: CookieJar = next.configuration.cookies else {
             return try await next(request)

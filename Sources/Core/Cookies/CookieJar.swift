@@ -91,7 +91,7 @@ public final class CookieJar: Sendable {
         saveNow()
     }
 
-    var era: Int { state.withLock { $0.era } }
+    private var era: Int { state.withLock { $0.era } }
 
     /// What the jar holds for one request.
     struct Contents {

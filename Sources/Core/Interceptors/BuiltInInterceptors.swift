@@ -19,40 +19,37 @@ public struct BuiltInInterceptors: Sendable {
     /// Runs for each request that the cache does not answer.
     public var sharing: (any Interceptor)? = SharingInterceptor()
     /// Runs for each request that goes to the network.
-    public var gzip: (any Interceptor)? = GzipInterceptor()
+    public var gzip: (any Interceptor)? = GzipInterceptor() {
+        didSet { isChangedBelowSharing = true }
+    }
     /// Runs inside gzip.
-    public var rateLimiter: (any Interceptor)? = RateLimitInterceptor()
+    public var rateLimiter: (any Interceptor)? = RateLimitInterceptor() {
+        didSet { isChangedBelowSharing = true }
+    }
     /// Runs last, outside your network interceptors.
-    public var circuitBreaker: (any Interceptor)? = CircuitBreakerInterceptor()
+    public var circuitBreaker: (any Interceptor)? = CircuitBreakerInterceptor() {
+        didSet { isChangedBelowSharing = true }
+    }
+
+    /// Whether code that sharing cannot see into may tell two requests apart.
+    private(set) var isChangedBelowSharing: Bool = false
 
     /// Makes the standard set.
     public init() {}
 }
 
 extension Client.Configuration {
-    /// The interceptors of a call, outermost first, without built-ins that have nothing to do.
+    /// The interceptors of a call, outermost first, without those that have nothing to do.
     var chain: [any Interceptor] {
-        let perCall: [(any Interceptor)?] = [
-            builtIns.deadline,
-            logging.level == .off && builtIns.logging is LoggingInterceptor
-                ? nil : builtIns.logging,
-            builtIns.validation,
-        ]
+        let perCall = [builtIns.deadline, builtIns.logging, builtIns.validation]
         let perAttempt: [(any Interceptor)?] = [
-            builtIns.redirects, cache == nil ? nil : StaleIfErrorInterceptor(), builtIns.retry,
-            AttemptInterceptor(),
-            authentication == nil && builtIns.authentication is AuthenticationInterceptor
-                ? nil : builtIns.authentication,
-            cookies == nil && builtIns.cookies is CookieInterceptor ? nil : builtIns.cookies,
-            cache == nil && cachePolicy == .standard && builtIns.cache is CacheInterceptor
-                ? nil : builtIns.cache,
-            builtIns.sharing, builtIns.gzip,
-            rateLimiter == nil && builtIns.rateLimiter is RateLimitInterceptor
-                ? nil : builtIns.rateLimiter,
-            circuitBreaker == nil && builtIns.circuitBreaker is CircuitBreakerInterceptor
-                ? nil : builtIns.circuitBreaker,
+            builtIns.redirects, FallbackInterceptor(), builtIns.retry, AttemptInterceptor(),
+            builtIns.authentication, builtIns.cookies, builtIns.cache, builtIns.sharing,
+            builtIns.gzip, builtIns.rateLimiter, builtIns.circuitBreaker,
         ]
-        return perCall.compactMap { $0 } + interceptors + perAttempt.compactMap { $0 }
+        let all =
+            perCall.compactMap { $0 } + interceptors + perAttempt.compactMap { $0 }
             + networkInterceptors
+        return all.filter { $0.isActive(in: self) }
     }
 }

@@ -30,14 +30,14 @@ extension Next {
     /// Lets `read` take in the body, unless that is in memory and within the call's limit.
     func reading(
         _ response: HTTPResponse,
-        _ read: @escaping @Sendable (inout HTTPResponse, CallPlan) async throws -> Void
+        _ read: @escaping @Sendable (inout HTTPResponse, Call) async throws -> Void
     ) async throws -> HTTPResponse {
         if response.isBuffered(within: call.plan.configuration.limits.responseBytes) {
             return response
         }
         return try await interruptibly { next in
             var response: HTTPResponse = response
-            try await read(&response, next.call.plan)
+            try await read(&response, next.call)
             return response
         }
     }
@@ -45,7 +45,7 @@ extension Next {
     /// Reads the body into memory.
     func buffering(_ response: HTTPResponse) async throws -> HTTPResponse {
         try await reading(response) {
-            try await $0.buffer(upTo: $1.configuration.limits.responseBytes)
+            try await $0.buffer(upTo: $1.plan.configuration.limits.responseBytes)
         }
     }
 }

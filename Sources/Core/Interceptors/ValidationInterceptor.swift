@@ -30,9 +30,10 @@ public struct ValidationInterceptor: Interceptor, InterruptibleInterceptor {
     public init() {}
 
     public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
+        next.setAcceptedStatuses(next.configuration.validation.statuses)
         var response: HTTPResponse = try await next(request)
         guard next.configuration.validation.accepts(response.status) else {
-            response = try await next.reading(response) { try await $0.keepStart(by: $1) }
+            response = try await next.reading(response) { try await $0.keepStart(in: $1) }
             throw Self.rejection(of: response, now: next.configuration.clock.date)
         }
         let checksBody: Bool =

@@ -73,3 +73,11 @@ package enum HTTPDate {
         return digits.contains(run.count) ? run.reduce(0) { $0 * 10 + Int($1 & 15) } : nil
     }
 }
+
+extension Date {
+    /// Reads a date in GMT from a header or a cookie, in any form that RFC 6265 section 5.1.1 allows.
+    public init?(httpDate text: String) {
+        guard let date = HTTPDate.parse(text) else { return nil }
+        self = date
+    }
+}

@@ -12,7 +12,7 @@ final class CallCenter: Sendable {
     }
 
     private struct State {
-        var running: [CallID: Interrupter] = [:]
+        var running: [CallID: (interrupter: Interrupter, isPrerequisite: Bool)] = [:]
         var listeners: [UInt64: AsyncStream<CallEvent>.Continuation] = [:]
         var observers: [UInt64: Observer] = [:]
         var lastKey: UInt64 = 0
@@ -40,9 +40,9 @@ final class CallCenter: Sendable {
     // MARK: Calls
 
     /// Returns whether anyone listens to events.
-    func begin(_ id: CallID, _ interrupter: Interrupter) -> Bool {
+    func begin(_ id: CallID, _ interrupter: Interrupter, isPrerequisite: Bool) -> Bool {
         let (hasListeners, activity): (Bool, NetworkActivity?) = state.withLock { state in
-            state.running[id] = interrupter
+            state.running[id] = (interrupter, isPrerequisite)
             return (!state.listeners.isEmpty, state.activityToRefresh())
         }
         if let activity { refresh(activity) }
@@ -64,11 +64,11 @@ final class CallCenter: Sendable {
         }
     }
 
-    func interrupter(of id: CallID) -> Interrupter? { state.withLock { $0.running[id] } }
+    func interrupter(of id: CallID) -> Interrupter? { state.withLock { $0.running[id]?.interrupter } }
 
-    /// Without the calls of a token refresh: the server may already have spent the old token.
+    /// Without prerequisites, whose results others may need even so.
     var interrupters: [Interrupter] {
-        state.withLock { $0.running.values.filter { !$0.servesRefresh } }
+        state.withLock { $0.running.values.filter { !$0.isPrerequisite }.map(\.interrupter) }
     }
 
     // MARK: Listeners

@@ -70,6 +70,9 @@ public struct CallHooks: Sendable {
     public var onCallEvent: [@Sendable (CallEvent) -> Void] = []
     /// Each gets the decoded result or the failure, off the main actor, before the caller does.
     public var onResult: [@Sendable (CallOutcome) async -> Void] = []
+    /// Each runs in ``Client/signOut()``, after the calls in flight have been cancelled. Forget there
+    /// what an interceptor of yours knows about the user.
+    public var onSignOut: [@Sendable () async throws -> Void] = []
 
     /// Makes no hooks.
     public init() {}

@@ -46,7 +46,8 @@ extension Client {
         calls.interrupter(of: call)?.interrupt(CancellationError())
     }
 
-    /// Cancels every call in flight, except those of a token refresh. The callers' own tasks are not cancelled.
+    /// Cancels every call in flight, except prerequisites such as a token refresh. The callers' own
+    /// tasks are not cancelled.
     public nonisolated func cancelAll() {
         for interrupter: Interrupter in calls.interrupters {
             interrupter.interrupt(CancellationError())

@@ -4,27 +4,29 @@
 /// would be beyond their reach. So those interceptors only sign up here, and the end of the chain
 /// waits for a place with the transport and asks them. The place is held until they have seen the
 /// response, so that the request which gets it next is judged by that.
-final class Admission: Sendable {
-    private struct State {
-        var limiter: RateLimiter?
-        var pass: CircuitBreaker.Pass?
-        var place: OriginGate.Permit?
-    }
-
+final class Admission: Checkpoint {
     /// Stands in for the queue of a transport that does not show its own.
     private static let standIn: OriginGate = OriginGate()
 
-    private let state: Locked<State> = Locked(State())
+    private let limiter: RateLimiter?
+    private let pass: CircuitBreaker.Pass?
+    private let checks: [@Sendable () async throws -> Void]
+    /// Shared with the admissions of the interceptors further up.
+    private let held: Locked<OriginGate.Permit?>
 
-    fileprivate func enroll(limiter: RateLimiter?, pass: CircuitBreaker.Pass?) {
-        state.withLock { ($0.limiter, $0.pass) = (limiter ?? $0.limiter, pass ?? $0.pass) }
+    fileprivate init(
+        inside outer: Admission?, limiter: RateLimiter?, pass: CircuitBreaker.Pass?,
+        check: (@Sendable () async throws -> Void)?
+    ) {
+        self.limiter = limiter ?? outer?.limiter
+        self.pass = pass ?? outer?.pass
+        checks = (outer?.checks ?? []) + (check.map { [$0] } ?? [])
+        held = outer?.held ?? Locked(nil)
     }
 
-    /// Returns when `request` may go, with its place at the transport's gate reserved.
     func admit(_ request: inout HTTPRequest, _ next: Next) async throws -> Reservation {
         leave()
         let origin = try request.checkedOrigin()
-        let (limiter, pass) = state.withLock { ($0.limiter, $0.pass) }
         let ownGate = (next.call.plan.transport as? any QueuingTransport)?.gate
         let gate = ownGate ?? Self.standIn
         let queue = ownGate.map(ObjectIdentifier.init) ?? ObjectIdentifier(next.client)
@@ -32,6 +34,7 @@ final class Admission: Sendable {
         func enter() async throws -> OriginGate.Permit {
             let place = try await gate.enter(
                 origin, limit: limit, owner: ownGate == nil ? queue : nil)
+            for check in checks { try await check() }
             try pass?.check()
             return place
         }
@@ -43,7 +46,7 @@ final class Admission: Sendable {
             place = try await enter()
         }
         pass?.noteDeparture()
-        state.withLock { $0.place = place }
+        held.withLock { $0 = place }
         let reservation = Reservation(place.lend(), at: gate, for: origin)
         request.options[Reservation.self] = reservation
         return reservation
@@ -56,20 +59,35 @@ final class Admission: Sendable {
     }
 
     fileprivate func leave() {
-        _ = state.withLock { $0.place.take() }
+        _ = held.exchange(nil)
     }
 }
 
 extension Next {
-    /// Runs `work` with a chain that ends in the checks of `limiter` and `pass`.
+    /// Passes a request down the chain, and runs `check` at the moment when it can go out.
+    ///
+    /// A rate limiter or circuit breaker that decides earlier cannot reach the requests that then
+    /// queue for one of the ``Limits/requestsPerOrigin`` places.
+    ///
+    /// - Parameter check: Throws to refuse the request, or waits. It holds the request's place
+    ///   meanwhile, and may run again if the built-in rate limiter then makes the request wait.
+    public func callAsFunction(
+        _ request: HTTPRequest, checkingAtDeparture check: @escaping @Sendable () async throws -> Void
+    ) async throws -> HTTPResponse {
+        try await admitting(check: check) { try await $0(request) }
+    }
+
+    /// Runs `work` with a chain that ends in these checks.
     func admitting(
         limiter: RateLimiter? = nil, pass: CircuitBreaker.Pass? = nil,
+        check: (@Sendable () async throws -> Void)? = nil,
         _ work: (Next) async throws -> HTTPResponse
     ) async throws -> HTTPResponse {
+        let outer = checkpoint as? Admission
+        let admission = Admission(inside: outer, limiter: limiter, pass: pass, check: check)
         var next = self
-        next.admission = admission ?? Admission()
-        next.admission?.enroll(limiter: limiter, pass: pass)
-        defer { if admission == nil { next.admission?.leave() } }
+        next.checkpoint = admission
+        defer { if outer == nil { admission.leave() } }
         return try await work(next)
     }
 }

@@ -102,6 +102,10 @@ public struct CircuitBreakerInterceptor: Interceptor {
     /// Makes the interceptor.
     public init() {}
 
+    public func isActive(in configuration: Client.Configuration) -> Bool {
+        configuration.circuitBreaker != nil
+    }
+
     public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
         guard let breaker: CircuitBreaker = next.configuration.circuitBreaker,
             let origin: Origin = request.origin

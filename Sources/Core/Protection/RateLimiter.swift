@@ -35,34 +35,7 @@ public final class RateLimiter: Sendable {
     /// Reads `Retry-After` on a 403, 429, 503 or 529, and the reset time of a quota that is used up,
     /// from `RateLimit`, `RateLimit-Reset` or `X-RateLimit-Reset`.
     @Sendable public static func standardPause(_ head: HTTPResponse.Head, now: Date) -> Duration? {
-        let headers: HTTPHeaders = head.headers
-        if [403, 429, 503, 529].contains(head.status.code),
-            let wait: Duration = headers.retryAfter(now: now)
-        {
-            return wait
-        }
-        var quotas: [(remaining: String?, reset: String?)] = [
-            "RateLimit-", "X-RateLimit-", "X-Rate-Limit-",
-        ].map { (headers[$0 + "Remaining"], headers[$0 + "Reset"]) }
-        // The drafts of the standard spell it `remaining=0, reset=30` and `"name";r=0;t=30`.
-        let items: [String] = headers.tokens(in: "RateLimit")
-        for group: [String] in [items] + items.map({ $0.pieces(separatedBy: ";") }) {
-            func value(_ names: String...) -> String? {
-                group.map { $0.trimmed.cut(at: "=") }.first { names.contains($0.before) }?.after
-            }
-            quotas.append((value("r", "remaining"), value("t", "reset")))
-        }
-        return quotas.compactMap { quota -> Duration? in
-            guard quota.remaining.flatMap({ Double($0) }) == 0,
-                var seconds: Double = quota.reset.flatMap({ Double($0) })
-            else { return nil }
-            // No wait is 30 years long, so a larger number is a time, in seconds or milliseconds.
-            if seconds > 1e12 { seconds /= 1000 }
-            if seconds > 1e9 {
-                seconds -= (headers.date("Date") ?? now).timeIntervalSince1970
-            }
-            return Duration(clampingSeconds: seconds)
-        }.max()
+        head.requestedPause(now: now)
     }
 
     fileprivate func observe(_ head: HTTPResponse.Head, from origin: Origin, clock: any ClientClock)
@@ -79,11 +52,15 @@ public struct RateLimitInterceptor: Interceptor {
     /// Makes the interceptor.
     public init() {}
 
+    public func isActive(in configuration: Client.Configuration) -> Bool {
+        configuration.rateLimiter != nil
+    }
+
     public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
         guard let limiter: RateLimiter = next.configuration.rateLimiter,
             let origin: Origin = request.origin
         else { return try await next(request) }
-        let waits = !TokenRefresh.isRunningInThisTask
+        let waits = !next.isPrerequisite
         if waits, !next.configuration.networkInterceptors.isEmpty {
             let breaker =
                 next.configuration.builtIns.circuitBreaker == nil

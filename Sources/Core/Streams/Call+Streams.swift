@@ -74,7 +74,7 @@ extension Call {
 }
 
 /// The body of a streamed call. Its reads obey the deadline, and its errors name the endpoint.
-struct StreamSource: BodySource {
+private struct StreamSource: ExplainingSource {
     let call: Call
     let head: HTTPResponse.Head
     let reader: BodyReader
@@ -84,9 +84,11 @@ struct StreamSource: BodySource {
             return try await call.interrupter.run { try await reader.read() }
         } catch {
             let failure: any Error = ClientError.wrapping(error, as: .body, "the reply failed")
-            throw call.explain(failure, head: head)
+            throw explain(failure)
         }
     }
+
+    func explain(_ error: any Error) -> any Error { call.explain(error, head: head) }
 
     func close() {
         reader.close()

@@ -13,15 +13,15 @@ extension Client {
     public nonisolated func download<Output>(
         _ endpoint: Endpoint<Output>, to file: URL, progress: TransferProgress.Handler = { _ in }
     ) async throws -> HTTPResponse.Head {
-        try await withCall(endpoint.blueprint) { call in
+        let start = DownloadStart(destination: file)
+        let blueprint = endpoint.configured { $0.interceptors.insert(start, at: 0) }.blueprint
+        return try await withCall(blueprint) { call in
+            defer {
+                call.closeBody()
+                start.finish()
+            }
             do {
-                let turn = try await call.waitForTurnToDownload()
-                defer {
-                    call.closeBody()
-                    turn.release()
-                }
-                return try await Download(call: call, destination: file, file: .locked(for: file))
-                    .run(progress)
+                return try await Download.run(call, from: start, progress)
             } catch {
                 throw call.explain(error)
             }
@@ -36,20 +36,5 @@ extension Client {
         try await download(endpoint.cancelled(by: progress, on: self), to: file) {
             progress.update(with: $0)
         }
-    }
-}
-
-extension Call {
-    fileprivate func waitForTurnToDownload() async throws -> OriginGate.Permit {
-        let configuration = plan.configuration
-        // The chain would start the clock only after the wait. It keeps an earlier deadline.
-        if configuration.builtIns.deadline is DeadlineInterceptor,
-            let limit = configuration.timeouts.transfer
-        {
-            setDeadline(after: limit, setting: "timeouts.transfer")
-        }
-        return try await client.downloads.enter(
-            plan.address(of: blueprint.target).origin,
-            limit: configuration.limits.requestsPerOrigin, interrupter: interrupter)
     }
 }

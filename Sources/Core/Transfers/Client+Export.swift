@@ -53,6 +53,7 @@ extension Client.Configuration {
     fileprivate mutating func leaveTheNetworkAlone() {
         (cache, rateLimiter, circuitBreaker) = (nil, nil, nil)
         (builtIns.cache, builtIns.sharing) = (nil, nil)
+        (builtIns.rateLimiter, builtIns.circuitBreaker) = (nil, nil)
         networkInterceptors.removeAll { $0 is ReachabilityInterceptor }
     }
 }

@@ -6,9 +6,11 @@ struct Download {
     let destination: URL
     let file: PartialFile
 
-    func run(_ progress: TransferProgress.Handler) async throws -> HTTPResponse.Head {
-        var failures: Int = 0
-        var hasRestarted: Bool = false
+    static func run(_ call: Call, from start: DownloadStart, _ progress: TransferProgress.Handler)
+        async throws -> HTTPResponse.Head
+    {
+        var losses = Losses()
+        var hasRestarted = false
         func noteRestart() throws {
             guard !hasRestarted else {
                 throw ClientError(.invalidResponse, "the server keeps refusing its own ranges")
@@ -16,27 +18,27 @@ struct Download {
             hasRestarted = true
         }
         while true {
-            guard let response: HTTPResponse = try await open() else {
+            guard let response = try await open(call, start, after: losses.takeLatest()) else {
                 try noteRestart()
                 continue
             }
-            guard try isContent(response) else { return response.head }
-            let before: Int64 = file.length
-            guard
-                let plan: Plan = try call.explaining(response.head, { try prepare(for: response) })
+            let file = try await start.open(for: call)
+            let download = Download(call: call, destination: start.destination, file: file)
+            guard try download.isContent(response) else { return response.head }
+            let before = file.length
+            guard let plan = try call.explaining(response.head, { try download.prepare(for: response) })
             else {
                 try noteRestart()
                 continue
             }
             do {
-                try await save(response, by: plan, progress)
+                try await download.save(response, by: plan, progress)
             } catch let error as ClientError where error.isLostConnection {
-                failures += 1
-                try await waitToRetry(after: error, number: failures)
+                try losses.add(error, at: file.length, limit: call.plan.configuration.retry.maxAttempts)
                 continue
             }
             // A server may send a range in several parts.
-            if let total: Int64 = plan.total, file.length < total {
+            if let total = plan.total, file.length < total {
                 guard file.length > before, file.record != nil else {
                     throw ClientError(.invalidResponse, "the server sent only part of the file")
                 }
@@ -47,6 +49,26 @@ struct Download {
                 progress(TransferProgress(completed: file.length, total: file.length))
             }
             return response.head
+        }
+    }
+
+    /// The bodies that were cut.
+    private struct Losses {
+        private var latest: ClientError?
+        private var count: Int = 0
+        private var farthest: Int64 = 0
+        private var fruitless: Int = 0
+
+        /// An interceptor that counts its own attempts starts anew for each loss, and would go on for
+        /// ever. So this throws after `limit` losses in a row that got no further.
+        mutating func add(_ error: ClientError, at length: Int64, limit: Int) throws {
+            fruitless = length > farthest ? 0 : fruitless + 1
+            (latest, count, farthest) = (error, count + 1, max(farthest, length))
+            if fruitless >= max(limit, 2) { throw error }
+        }
+
+        mutating func takeLatest() -> (error: ClientError, number: Int)? {
+            latest.take().map { ($0, count) }
         }
     }
 
@@ -66,29 +88,23 @@ struct Download {
         }
     }
 
-    private static func source(of request: HTTPRequest) -> String? {
+    static func source(of request: HTTPRequest) -> String? {
         guard request.method == .get, request.body.length == 0, !request.headers.contains("Range")
         else { return nil }
         return Hashes.fingerprint([request.url.absoluteString])
     }
 
     /// Nil if what was saved turned out to be of no use, and has been dropped.
-    private func open() async throws -> HTTPResponse? {
-        let record: PartialFile.Record? = file.length > 0 ? file.record : nil
-        // With every byte there, asking for the last again shows that the file has not changed.
-        let offset: Int64 = max(min(file.length, (record?.total ?? .max) - 1), 0)
+    private static func open(
+        _ call: Call, _ start: DownloadStart, after loss: (error: ClientError, number: Int)?
+    ) async throws -> HTTPResponse? {
+        let lostBody = loss.map { LostBody($0.error, number: $0.number) }
         do {
-            return try await call.openStream { [destination] request in
-                let stored = StoredCoding(for: request, savedTo: destination)
-                request.options[StoredCodingKey.self] = stored
-                if !request.headers.contains("Accept-Encoding") {
-                    request.headers.add("Accept-Encoding", "identity")
-                }
-                guard let record, record.source == Self.source(of: request) else { return }
-                request.headers.add("Range", "bytes=\(offset)-")
-                request.headers["If-Range"] = record.validator
-            }
-        } catch let error as ClientError where error.status == 416 && record != nil {
+            return try await call.openStream { $0.options[LostBody.self] = lostBody }
+        } catch let error as ClientError {
+            if let loss, lostBody?.wasRetried == false, error.kind == .connection { throw loss.error }
+            guard error.status == 416, let file = start.file, file.length > 0, file.record != nil
+            else { throw error }
             try file.restart(as: nil)
             return nil
         }
@@ -168,18 +184,5 @@ struct Download {
         guard file.length == plan.end ?? file.length else {
             throw ClientError(.connection, "the reply was cut short of the range that it named")
         }
-    }
-
-    private func waitToRetry(after error: ClientError, number: Int) async throws {
-        // Unlike a server that has yet to answer, one that stalls in mid-file is worth asking again.
-        let lost: ClientError = ClientError(.connection, error.message, mayHaveBeenSent: true)
-        let attempt: RetryPolicy.Attempt = RetryPolicy.Attempt(
-            number, of: try call.request, .failure(lost))
-        guard call.plan.configuration.builtIns.retry != nil,
-            let delay: Duration = Next(call: call).delay(after: attempt)
-        else {
-            throw error
-        }
-        try await call.pause(for: delay)
     }
 }

@@ -48,3 +48,12 @@ struct StoredCoding: Sendable {
 enum StoredCodingKey: CallOptionKey {
     static let defaultValue: StoredCoding? = nil
 }
+
+extension HTTPRequest {
+    /// How many of a response's content codings a decompressing interceptor must leave, counting from
+    /// the first in `Content-Encoding`. It is 0 unless this is the download of, say, a `.tar.gz` file.
+    public func codingsToKeep(in head: HTTPResponse.Head) -> Int {
+        guard head.status.isSuccess else { return 0 }
+        return options[StoredCodingKey.self]?.count(in: head.headers, from: url) ?? 0
+    }
+}

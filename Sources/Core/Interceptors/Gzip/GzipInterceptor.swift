@@ -37,8 +37,7 @@ public struct GzipInterceptor: Interceptor, InterruptibleInterceptor {
         var response = response
         let all = response.headers.contentCodings
         if all.isEmpty || response.body.length == 0 || response.status == 206 { return response }
-        let stored = response.status.isSuccess ? request.options[StoredCodingKey.self] : nil
-        let kept = stored?.count(in: response.headers, from: request.url) ?? 0
+        let kept = request.codingsToKeep(in: response.head)
         let codings = all.dropFirst(kept)
         if codings.isEmpty { return response }
         guard codings.count <= Self.layerLimit,

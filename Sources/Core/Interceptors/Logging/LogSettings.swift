@@ -79,8 +79,8 @@ public struct LogSettings: Sendable {
 }
 
 extension LogSettings {
-    /// Reports a fault that does not fail the call.
-    func warn(_ text: String) {
+    /// Reports a fault that does not fail the call, unless the level is `off`. Leave secrets out.
+    public func warn(_ text: String) {
         if level > .off { sink(Entry("[Errand] \(text)".escapingControls, isFailure: true)) }
     }
 }

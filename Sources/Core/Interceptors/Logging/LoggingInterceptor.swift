@@ -7,6 +7,10 @@ public struct LoggingInterceptor: Interceptor, InterruptibleInterceptor {
     /// Makes the interceptor.
     public init() {}
 
+    public func isActive(in configuration: Client.Configuration) -> Bool {
+        configuration.logging.level > .off
+    }
+
     public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
         guard next.configuration.logging.level > .off else { return try await next(request) }
         let start = next.configuration.clock.now

@@ -6,7 +6,8 @@ public struct RetryInterceptor: Interceptor, InterruptibleInterceptor {
     public init() {}
 
     public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
-        var number: Int = 1
+        var lostBody = request.options[LostBody.self]
+        var number = 1
         while true {
             let outcome: Result<HTTPResponse, any Error>
             do {
@@ -14,11 +15,13 @@ public struct RetryInterceptor: Interceptor, InterruptibleInterceptor {
             } catch {
                 outcome = .failure(error)
             }
-            guard let delay: Duration = judge(outcome, number, of: request, next) else {
+            // A lost body is counted among the download's earlier ones.
+            let ordinal = lostBody?.number ?? number
+            guard let delay = judge(outcome, ordinal, of: request, next) else {
                 return try outcome.get()
             }
             try await next.interruptibly { try await $0.configuration.clock.sleep(for: delay) }
-            number += 1
+            if lostBody.take() == nil { number += 1 }
         }
     }
 
@@ -31,14 +34,13 @@ public struct RetryInterceptor: Interceptor, InterruptibleInterceptor {
         let attempt: RetryPolicy.Attempt
         switch outcome {
         case .success(let response):
-            if response.status.code < 400 { next.client.retryBudget.earn() }
             attempt = RetryPolicy.Attempt(number, of: request, .success(response))
         case .failure(let error as ClientError):
             attempt = RetryPolicy.Attempt(number, of: request, .failure(error))
         case .failure:
             return nil
         }
-        let delay: Duration? = next.delay(after: attempt)
+        let delay: Duration? = next.retryDelay(after: attempt)
         if delay != nil { attempt.response?.body.close() }
         return delay
     }
@@ -56,25 +58,41 @@ extension RetryPolicy.Attempt {
 }
 
 extension Next {
-    /// The policy's wait, if it ends before the deadline and the client can afford a retry.
+    /// The wait that the call's ``RetryPolicy`` asks for after an attempt, which is paid from the
+    /// client's budget.
     ///
-    /// The callers of a shared request wait equally long, and pay for one retry between them.
-    func delay(after attempt: RetryPolicy.Attempt) -> Duration? {
-        var trip: SharedRequests.Trip? { call.progress.withLock { $0.sharedTrip } }
-        func pay() -> Bool { client.retryBudget.spend(of: configuration.retry.budget) }
+    /// - Returns: Nil if the policy stops, the wait would pass the deadline, or the budget is spent.
+    public func retryDelay(after attempt: RetryPolicy.Attempt) -> Duration? {
         guard
             let delay = configuration.retry.delay(
                 after: attempt, now: configuration.clock.date,
-                random: trip?.jitter ?? .random(in: -1...1)),
-            timeRemaining.map({ delay < $0 }) ?? true, trip?.payForRetry(pay) ?? pay()
+                random: sharedRetry?.jitter ?? .random(in: -1...1)),
+            timeRemaining.map({ delay < $0 }) ?? true, spendRetry()
         else { return nil }
-        call.progress.withLock { $0.retriedTrip = $0.sharedTrip.take() }
         return delay
+    }
+
+    /// Takes one retry from the client's ``RetryPolicy/budget``, and returns whether there was one.
+    /// The callers of a shared request pay for one between them.
+    public func spendRetry() -> Bool {
+        func spend() -> Bool {
+            client.state(RetryBudget.self).spend(of: configuration.retry.budget)
+        }
+        guard sharedRetry?.pay(spend) ?? spend() else { return false }
+        call.progress.withLock { progress in
+            let offered = progress.notes[SharedRetry.Offered.self].take()
+            progress.notes[SharedRetry.Taken.self] = offered
+        }
+        return true
+    }
+
+    private var sharedRetry: SharedRetry? {
+        call.progress.withLock { $0.notes[SharedRetry.Offered.self] }
     }
 }
 
 /// The retries that a client has made and not yet earned back, in tenths.
-struct RetryBudget: Sendable {
+struct RetryBudget: ClientState {
     private let spent: Locked<Int> = Locked(0)
 
     func spend(of budget: Int) -> Bool {

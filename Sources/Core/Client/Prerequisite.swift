@@ -1,0 +1,39 @@
+/// Work that other calls wait for. Its own calls must not wait for anything that those may hold.
+final class Prerequisite: Sendable {
+    @TaskLocal private static var enclosing: [Prerequisite] = []
+
+    private let owner: ObjectIdentifier?
+    /// A task that was started inside the work inherits this, and may long outlive it.
+    private let isRunning: Locked<Bool> = Locked(true)
+
+    private init(owner: ObjectIdentifier?) {
+        self.owner = owner
+    }
+
+    static var isRunningInThisTask: Bool { enclosing.contains { $0.isRunning.withLock { $0 } } }
+
+    static func isRunningInThisTask(for owner: AnyObject) -> Bool {
+        enclosing.contains { $0.owner == ObjectIdentifier(owner) && $0.isRunning.withLock { $0 } }
+    }
+
+    static nonisolated(nonsending) func run<Value>(
+        for owner: AnyObject?, _ work: nonisolated(nonsending) () async throws -> Value
+    ) async rethrows -> Value {
+        let prerequisite = Prerequisite(owner: owner.map(ObjectIdentifier.init))
+        defer { prerequisite.isRunning.withLock { $0 = false } }
+        return try await $enclosing.withValue(enclosing + [prerequisite]) { try await work() }
+    }
+}
+
+extension Client {
+    /// Runs work that other calls are waiting for, such as a token refresh of your own.
+    ///
+    /// The calls that it makes, on any client, skip the cache, sharing, the rate limiter and the
+    /// transport's queue, which the waiting calls may have filled. ``cancelAll()`` spares them, and
+    /// their interceptors see ``Next/isPrerequisite``.
+    public static nonisolated(nonsending) func withPrerequisite<Value>(
+        _ work: nonisolated(nonsending) () async throws -> Value
+    ) async rethrows -> Value {
+        try await Prerequisite.run(for: nil, work)
+    }
+}
