@@ -10,7 +10,8 @@ let package: Package = Package(
         .library(
             name: "Errand",
             targets: [
-                "Errand", "ErrandCore", "ErrandSerializers", "ErrandReflection", "ErrandTransport",
+                "Errand", "ErrandHTTP", "ErrandCore", "ErrandFeatures", "ErrandSerializers",
+ "ErrandReflection", "ErrandTransport",
             ]),
         .library(name: "ErrandURLSession", targets: ["ErrandURLSession"]),
         .library(name: "ErrandUI", targets: ["ErrandUI"]),
@@ -22,17 +23,19 @@ let package: Package = Package(
         .target(
             name: "ErrandCurl", path: "Sources/System/Curl",
             linkerSettings: [.linkedLibrary(":libcurl.so.4", .when(platforms: [.linux]))]),
-        .target(name: "ErrandCore", dependencies: ["ErrandZlib"], path: "Sources/Core"),
+        .target(name: "ErrandHTTP", path: "Sources/HTTP"),
+.target(name: "ErrandCore", dependencies: ["ErrandHTTP", "ErrandZlib"], path: "Sources/Core"),
+.target(name: "ErrandFeatures", dependencies: ["ErrandCore"], path: "Sources/Features"),
         .target(
-            name: "ErrandSerializers", dependencies: ["ErrandCore"], path: "Sources/Serializers",
+            name: "ErrandSerializers", dependencies: ["ErrandHTTP"], path: "Sources/Serializers",
             linkerSettings: [.linkedLibrary("iconv", .when(platforms: apple))]),
         .target(
-            name: "ErrandReflection", dependencies: ["ErrandCore", "ErrandSerializers"],
+            name: "ErrandReflection", dependencies: ["ErrandHTTP", "ErrandSerializers"],
             path: "Sources/Reflection"),
         .target(
             name: "ErrandTransport",
             dependencies: [
-                "ErrandCore", .target(name: "ErrandCurl", condition: .when(platforms: [.linux])),
+                "ErrandHTTP", .target(name: "ErrandCurl", condition: .when(platforms: [.linux])),
             ],
             path: "Sources/Transport", exclude: ["URLSession"]),
         .target(
@@ -41,15 +44,15 @@ let package: Package = Package(
         .target(
             name: "Errand",
             dependencies: [
-                "ErrandCore", "ErrandSerializers", "ErrandReflection", "ErrandTransport",
+"ErrandHTTP", "ErrandCore", "ErrandFeatures", "ErrandSerializers", "ErrandReflection", "ErrandTransport",
                 .target(
                     name: "ErrandURLSession",
                     condition: .when(platforms: apple)),
             ]),
         .target(
-            name: "ErrandTesting", dependencies: ["ErrandCore", "ErrandSerializers"],
+            name: "ErrandTesting", dependencies: ["ErrandCore", "ErrandFeatures", "ErrandSerializers"],
             path: "Sources/Testing"),
-        .target(name: "ErrandUI", dependencies: ["ErrandCore"], path: "Sources/UI"),
+        .target(name: "ErrandUI", dependencies: ["ErrandCore", "ErrandFeatures"], path: "Sources/UI"),
         .systemLibrary(name: "ErrandMalloc", path: "Tests/Malloc"),
         .target(
             name: "ErrandFaults", dependencies: ["Errand", "ErrandTesting", "ErrandMalloc"],

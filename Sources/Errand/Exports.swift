@@ -1,4 +1,6 @@
 @_exported import ErrandCore
+@_exported import ErrandFeatures
+@_exported import ErrandHTTP
 @_exported import ErrandReflection
 @_exported import ErrandSerializers
 @_exported import ErrandTransport

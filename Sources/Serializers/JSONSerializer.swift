@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 import Foundation
 
 /// Reads any `Decodable` type and writes any `Encodable` value as JSON.

@@ -1,5 +1,6 @@
 #if canImport(SwiftUI)
 import ErrandCore
+import ErrandFeatures
 import SwiftUI
 
 /// Shows an image, after its cached thumbnail if there is one.

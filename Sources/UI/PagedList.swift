@@ -1,4 +1,5 @@
 import ErrandCore
+import ErrandFeatures
 import Observation
 
 /// A list that grows a page at a time, for a view to show.

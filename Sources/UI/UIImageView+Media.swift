@@ -1,5 +1,6 @@
 #if canImport(UIKit) && !os(watchOS)
 import ErrandCore
+import ErrandFeatures
 import UIKit
 
 extension UIImageView {

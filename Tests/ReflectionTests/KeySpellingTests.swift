@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 import ErrandReflection
 import Testing
 

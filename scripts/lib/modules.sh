@@ -3,7 +3,7 @@
 
 # What programs import, what `Errand` re-exports on every platform, and both.
 imported_modules=(Errand ErrandUI ErrandTesting ErrandURLSession)
-inner_modules=(ErrandCore ErrandSerializers ErrandReflection ErrandTransport)
+inner_modules=(ErrandHTTP ErrandCore ErrandFeatures ErrandSerializers ErrandReflection ErrandTransport)
 library_modules=("${inner_modules[@]}" "${imported_modules[@]}")
 
 # use_build ROOT: sets `build` to the debug build of the package at ROOT, and `module_flags` to what

@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 import ErrandSerializers
 
 /// How one model type is read and written, property by property.

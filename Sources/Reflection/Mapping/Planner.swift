@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 import ErrandSerializers
 
 /// Works out the mapping of a type and of every model that it can contain.

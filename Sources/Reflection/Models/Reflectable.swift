@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 
 /// A struct or class whose stored `var` properties map to and from JSON with no mapping code.
 ///

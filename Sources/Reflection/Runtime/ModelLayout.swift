@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 
 /// The properties of a model that are mapped, with their options. It is the same for all reflectors.
 struct ModelLayout: Sendable {

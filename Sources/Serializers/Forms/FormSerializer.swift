@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 import Foundation
 
 /// Writes fields, or the properties of an `Encodable` value, as a URL-encoded form.

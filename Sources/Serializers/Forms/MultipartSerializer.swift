@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 import Foundation
 
 /// Writes fields and parts as `multipart/form-data` (RFC 7578). Files are streamed, and the body has

@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 import Foundation
 
 /// Reads the raw bytes of a reply as `Data`, and sends `Data`, an `HTTPBody` or a file as it is.

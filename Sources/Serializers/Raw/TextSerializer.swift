@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 import Foundation
 
 /// Reads the raw body of a reply as a `String`, even if it is JSON, and sends a `String` as UTF-8.

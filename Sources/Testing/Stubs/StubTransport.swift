@@ -1,4 +1,5 @@
 import ErrandCore
+import ErrandFeatures
 import Foundation
 
 /// A transport that answers from stubs. The client's serializers and interceptors all run.

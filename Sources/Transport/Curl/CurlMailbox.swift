@@ -1,5 +1,5 @@
 #if os(Linux)
-import ErrandCore
+import ErrandHTTP
 import ErrandCurl
 import Foundation
 
@@ -46,14 +46,6 @@ final class CurlMailbox: Sendable {
 
     func close() {
         _ = commands.exchange(nil)
-    }
-}
-
-extension ClientError {
-    /// The failure of the system call just made, from `errno`.
-    static func system(_ action: String) -> ClientError {
-        let reason: String = String(cString: strerror(errno))
-        return ClientError(.transport, "could not \(action): \(reason)")
     }
 }
 #endif

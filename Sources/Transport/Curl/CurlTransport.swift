@@ -1,5 +1,5 @@
 #if os(Linux)
-import ErrandCore
+import ErrandHTTP
 import Foundation
 
 /// The transport on Linux: HTTP/1.1 and HTTP/2 through the system's libcurl.

@@ -1,5 +1,5 @@
 #if os(Linux)
-import ErrandCore
+import ErrandHTTP
 
 /// The lines of libcurl's trace that show a request was never processed (RFC 9113 section 8.7).
 ///

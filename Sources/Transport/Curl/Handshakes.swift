@@ -1,5 +1,5 @@
 #if os(Linux)
-import ErrandCore
+import ErrandHTTP
 
 /// Lets one transfer open a connection to an HTTP/2 server, while the others wait to share it.
 ///

@@ -1,5 +1,5 @@
 #if os(Linux)
-import ErrandCore
+import ErrandHTTP
 import Foundation
 
 /// Builds the head of a reply from the lines that libcurl reports, which include interim replies

@@ -1,5 +1,5 @@
 #if os(Linux)
-import ErrandCore
+import ErrandHTTP
 import Foundation
 
 /// Where the system's certificate authorities are, given the variables that OpenSSL and curl read.

@@ -1,5 +1,5 @@
 #if os(Linux)
-import ErrandCore
+import ErrandHTTP
 import Foundation
 
 /// Carries a request's body from its async source to libcurl's read callback, one chunk ahead.

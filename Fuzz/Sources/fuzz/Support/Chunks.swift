@@ -1,6 +1,6 @@
 import Foundation
 
-@testable import ErrandCore
+@testable import ErrandHTTP
 
 /// A body that arrives in the given pieces.
 struct Chunks: BodySource {

@@ -1,6 +1,6 @@
 import Foundation
 
-@testable import ErrandCore
+@testable import ErrandHTTP
 
 /// The fuzzer's bytes, in the forms that parsers take.
 struct Input: Sendable {

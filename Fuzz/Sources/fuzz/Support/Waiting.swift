@@ -1,6 +1,6 @@
 import Foundation
 
-@testable import ErrandCore
+@testable import ErrandHTTP
 
 /// Runs async work to its end, because libFuzzer's callback is synchronous.
 func wait<Value: Sendable>(for work: @escaping @Sendable () async throws -> Value) throws -> Value {

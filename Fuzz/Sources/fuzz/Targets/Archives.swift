@@ -1,7 +1,7 @@
 import Errand
 import Foundation
 
-@testable import ErrandCore
+@testable import ErrandHTTP
 @testable import ErrandTesting
 
 extension Target {

@@ -1,6 +1,7 @@
 import Foundation
 
 @testable import ErrandCore
+@testable import ErrandHTTP
 
 extension Target {
     static let cacheControl: Target = Target(

@@ -1,6 +1,6 @@
 import Foundation
 
-@testable import ErrandCore
+@testable import ErrandHTTP
 
 extension Target {
     static let rfc3339: Target = Target(

@@ -1,7 +1,7 @@
 import Foundation
 
-@testable import ErrandCore
-@testable import ErrandSerializers
+@testable import ErrandFeatures
+@testable import ErrandHTTP
 
 extension Target {
     static let events: Target = Target(

@@ -1,6 +1,6 @@
 import Foundation
 
-@testable import ErrandCore
+@testable import ErrandHTTP
 @testable import ErrandTransport
 
 extension Target {

@@ -1,4 +1,4 @@
-@testable import ErrandCore
+@testable import ErrandHTTP
 
 extension Target {
     static let mediaType: Target = Target(

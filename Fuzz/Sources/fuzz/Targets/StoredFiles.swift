@@ -2,6 +2,8 @@ import Errand
 import Foundation
 
 @testable import ErrandCore
+@testable import ErrandFeatures
+@testable import ErrandHTTP
 
 extension Target {
     /// Tokens, page positions, and a download's record with the `Content-Range` that it is held to.

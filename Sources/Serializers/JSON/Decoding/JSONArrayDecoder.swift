@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 
 /// Reads an array's elements in order. An element that fails to decode stays the current one, so
 /// that another type can be tried.

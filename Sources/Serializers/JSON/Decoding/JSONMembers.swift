@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 
 /// Finds an object's members by property name, through the key style.
 struct JSONMembers {

@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 
 extension JSONNode {
     /// The token of the first value whose key is another spelling of a property's: `address_line_1`

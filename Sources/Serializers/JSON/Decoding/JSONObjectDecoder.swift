@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 
 /// Reads an object's members for a model's coding keys.
 struct JSONObjectDecoder<Key: CodingKey>: ObjectDecoding {

@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 
 /// Appends elements to an array.
 struct JSONArrayEncoder: UnkeyedEncodingContainer {

@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 
 /// A place in an output whose value is written elsewhere, and moved in when the `Encodable` that
 /// asked for it returns. Nested containers and super encoders can so be filled in any order.

@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 
 /// Appends members to an object for a model's coding keys.
 struct JSONObjectEncoder<Key: CodingKey>: ObjectEncoding {

@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 import Foundation
 
 /// JSON text that is being written, and the arrays and objects that are open in it.

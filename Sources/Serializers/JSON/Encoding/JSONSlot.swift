@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 
 /// The place in the output where one `Encodable` writes itself.
 ///

@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 import Foundation
 
 /// A Gregorian day with no time and no zone, such as a birthday, written as `2024-02-29`.

@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 import Foundation
 
 /// A number that an API sends in a string, such as an identifier or a price.

@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 
 /// A validated JSON text with its index.
 ///

@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 
 /// One value in a parsed document. Every route to a model reads through it.
 package struct JSONNode {

@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 
 /// What is worth remembering between calls: converted keys, and how each type is read and written.
 /// One context owns it at a time, so look-ups take no lock.

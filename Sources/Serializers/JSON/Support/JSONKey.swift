@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 
 /// An object's key, prepared for matching and for writing.
 ///

@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 
 /// Remembers the prepared wire key of each property name, so that a key style costs nothing after
 /// its first use.

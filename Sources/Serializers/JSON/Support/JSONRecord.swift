@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 
 /// Reads an object into fields at known offsets, and writes one from them. It is the inner loop of
 /// reflection, and lives here so that the parser's and the output's code is compiled into it.

@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 
 extension KeyStyle {
     /// The coding key that reads the wire's key `name`, if one can be found.

@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 
 /// Makes the keyed containers for one type of coding key.
 ///

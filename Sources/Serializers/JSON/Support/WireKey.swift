@@ -1,4 +1,4 @@
-import ErrandCore
+import ErrandHTTP
 
 /// A key in a coding path. It is spelled as on the wire, and has the number of the model's own key.
 struct WireKey: CodingKey {

@@ -1,0 +1,103 @@
+import Foundation
+
+/// Applies the call's ``Authentication``. It steps aside for a request that has the header already.
+public struct AuthenticationInterceptor: Interceptor {
+    /// Makes the interceptor.
+    public init() {}
+
+    public var awaitsOnlyNext: Bool { true }
+
+    public func isActive(in configuration: Client.Configuration) -> Bool {
+        configuration.authentication != nil
+    }
+
+    public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
+        guard let authentication: Authentication = next.configuration.authentication,
+            authentication.covers(request, home: next.call.plan.home),
+            authentication.scheme.place.header.map(request.headers.contains) != true,
+            !authentication.scheme.isRefreshingInThisTask
+        else { return try await next(request) }
+        var request: HTTPRequest = request
+        request.options[AppliedAuthenticationKey.self] = authentication
+        let scheme: any AuthenticationScheme = authentication.scheme
+        if scheme is FixedCredential { return try await scheme.send(request, next: next) }
+        return try await next.interruptibly { [request] in try await scheme.send(request, next: $0)
+        }
+    }
+}
+
+/// Tells the cache whose request it sees.
+enum AppliedAuthenticationKey: PrivateCallOptionKey {
+    static let defaultValue: Authentication? = nil
+}
+
+/// Where in a request a credential goes.
+enum CredentialPlace {
+    case header(String)
+    case query(String)
+
+    var header: String? {
+        if case .header(let name) = self { name } else { nil }
+    }
+
+    var name: String {
+        switch self {
+        case .header(let name), .query(let name): name
+        }
+    }
+}
+
+/// One way to prove who is calling.
+protocol AuthenticationScheme: Sendable {
+    var place: CredentialPlace { get }
+    /// Stands for the user, unless only a token that changes does.
+    var fingerprint: String? { get }
+    var isRefreshingInThisTask: Bool { get }
+
+    func send(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse
+    func signOut() async throws
+}
+
+extension AuthenticationScheme {
+    var place: CredentialPlace { .header("Authorization") }
+    var fingerprint: String? { nil }
+    var isRefreshingInThisTask: Bool { false }
+
+    func signOut() async throws {}
+}
+
+/// A credential that is the same for every request.
+struct FixedCredential: AuthenticationScheme {
+    let place: CredentialPlace
+    let fingerprint: String?
+    private let value: Result<String, any Error>
+
+    init(_ place: CredentialPlace, value: () throws -> String) {
+        self.place = place
+        self.value = Result(catching: value)
+        fingerprint = (try? self.value.get()).map { Hashes.fingerprint([place.name, $0]) }
+    }
+
+    func send(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
+        var request: HTTPRequest = request
+        switch place {
+        case .header(let name): request.headers[name] = try value.get()
+        case .query(let name): request.url = try Self.adding(name, value.get(), to: request.url)
+        }
+        return try await next(request)
+    }
+
+    /// A URL that has the key, as a redirect's often does, stays as it is.
+    private static func adding(_ name: String, _ value: String, to url: URL) throws -> URL {
+        let (start, query): (String, String?) = url.absoluteString.cut(at: "#").before.cut(at: "?")
+        var pairs: [String] = query?.pieces(separatedBy: "&").filter { !$0.isEmpty } ?? []
+        if pairs.contains(where: { $0.cut(at: "=").before.removingPercentEncoding == name }) {
+            return url
+        }
+        pairs.append([name, value].map(PercentEncoding.component.encode).joined(separator: "="))
+        guard let result: URL = URL(string: start + "?" + pairs.joined(separator: "&")) else {
+            throw ClientError(.invalidRequest, "the URL and the API key do not make a URL")
+        }
+        return result
+    }
+}

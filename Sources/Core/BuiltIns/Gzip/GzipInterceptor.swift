@@ -1,0 +1,76 @@
+import Foundation
+
+/// Asks for compressed replies and inflates them as they arrive. It also compresses request bodies
+/// when the call's settings say so.
+public struct GzipInterceptor: Interceptor {
+    /// Each layer can grow a thousandfold, and no honest server stacks more.
+    private static let layerLimit: Int = 2
+
+    /// Makes the interceptor.
+    public init() {}
+
+    public var awaitsOnlyNext: Bool { true }
+
+    public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
+        let choosesCoding: Bool = request.headers.contains("Accept-Encoding")
+        let prepared: HTTPRequest = try prepare(
+            request, choosesCoding: choosesCoding, compresses: next.configuration.compressesRequests
+        )
+        return try inflate(try await next(prepared), for: request, choosesCoding: choosesCoding)
+    }
+
+    @inline(never)
+    private func prepare(_ request: HTTPRequest, choosesCoding: Bool, compresses: Bool) throws
+        -> HTTPRequest
+    {
+        var request: HTTPRequest = request
+        // A range counts compressed bytes, and a slice of those cannot be inflated.
+        if !choosesCoding, !request.headers.contains("Range") {
+            request.headers.add("Accept-Encoding", "gzip, deflate")
+        }
+        if compresses { try request.compressBody() }
+        return request
+    }
+
+    @inline(never)
+    private func inflate(_ response: HTTPResponse, for request: HTTPRequest, choosesCoding: Bool)
+        throws -> HTTPResponse
+    {
+        var response = response
+        let all = response.headers.contentCodings
+        if all.isEmpty || response.body.length == 0 || response.status == 206 { return response }
+        let kept = request.codingsToKeep(in: response.head)
+        let codings = all.dropFirst(kept)
+        if codings.isEmpty { return response }
+        guard codings.count <= Self.layerLimit,
+            codings.allSatisfy(["gzip", "x-gzip", "deflate"].contains)
+        else {
+            // A caller who asked for the coding may want its bytes.
+            if choosesCoding { return response }
+            do {
+                try response.headers.checkDecompressed()
+            } catch {
+                response.body.close()
+                response.body = .partial(Data(), error: error)
+            }
+            return response
+        }
+        for coding in codings.reversed() {
+            let source = InflatingSource(try response.body.open(), isGzip: coding != "deflate")
+            response.body = HTTPBody(source: source)
+        }
+        response.headers["Content-Encoding"] =
+            kept == 0 ? nil : all.prefix(kept).joined(separator: ", ")
+        response.headers["Content-Length"] = nil
+        return response
+    }
+}
+
+extension HTTPRequest {
+    mutating func compressBody() throws {
+        guard body.length != 0, !headers.contains("Content-Encoding") else { return }
+        body = try body.gzipped()
+        headers["Content-Length"] = nil
+        headers.add("Content-Encoding", "gzip")
+    }
+}

@@ -1,0 +1,43 @@
+import Foundation
+
+/// Counts an attempt, keeps its credentials at their origin, and reads its reply. It sits inside
+/// retry, so that a cut reply can be retried.
+struct AttemptInterceptor: Interceptor {
+    var awaitsOnlyNext: Bool { true }
+
+    func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
+        try request.options[LostBody.self]?.failFirstAttempt()
+        var request = request
+        let sends = Self.begin(&request, next)
+        do {
+            let response = try await next(request)
+            if response.status.code < 400 { next.client.state(RetryBudget.self).earn() }
+            if response.status.isFollowed {
+                next.call.progress.withLock { $0.trail.noteRedirect(response.head, to: request) }
+            }
+            return try await next.reading(response) { [request] in
+                try await $0.settle(for: request, in: $1)
+            }
+        } catch {
+            // An interceptor may throw, after the request has gone, an error that says it has not.
+            throw next.call.progress.withLock { $0.sends > sends } ? Self.markSent(error) : error
+        }
+    }
+
+    /// Returns how many requests the call has sent so far.
+    private static func begin(_ request: inout HTTPRequest, _ next: Next) -> Int {
+        next.call.progress.withLock { progress in
+            progress.tries += 1
+            progress.trail.confine(&request, secrets: next.configuration.secrets)
+            progress.trail.latest = Trail.Hop(request: request, position: next.position)
+            return progress.sends
+        }
+    }
+
+    @inline(never)
+    private static func markSent(_ error: any Error) -> any Error {
+        guard var known: ClientError = error as? ClientError else { return error }
+        known.mayHaveBeenSent = true
+        return known
+    }
+}

@@ -1,0 +1,96 @@
+import Foundation
+
+extension Call {
+    /// Runs a streamed call up to its head. It can be called again, to reconnect or resume, which
+    /// closes the body before. The last body is closed when the call ends.
+    @concurrent package func openStream(
+        decoding types: [Any.Type] = [],
+        adjust: @Sendable (inout HTTPRequest) throws -> Void = { _ in }
+    ) async throws -> HTTPResponse {
+        do {
+            closeBody()
+            var draft: HTTPRequest = try makeRequest(streamsResponse: true, decoding: types)
+            try adjust(&draft)
+            var response: HTTPResponse = try await interrupter.run { [self, draft] in
+                try await Next(call: self)(draft)
+            }
+            let source: StreamSource = StreamSource(
+                call: self, head: response.head, reader: try response.body.open())
+            progress.withLock { $0.openBody = source.reader }
+            response.body = HTTPBody(source: source, length: response.body.length)
+            return response
+        } catch {
+            throw explain(error)
+        }
+    }
+
+    /// Opens a stream whose frames will be decoded as the endpoint's result type.
+    package func openStream<Output>(
+        of endpoint: Endpoint<Output>,
+        adjust: @Sendable (inout HTTPRequest) throws -> Void = { _ in }
+    ) async throws -> HTTPResponse {
+        try await openStream(
+            decoding: ResultShape(endpoint.decodedType).decodedTypes, adjust: adjust)
+    }
+
+    /// Waits on the call's clock, unless the call is cancelled or its deadline passes.
+    package func pause(for delay: Duration) async throws {
+        do {
+            try await interrupter.run { [plan] in
+                try await plan.configuration.clock.sleep(for: delay)
+            }
+        } catch {
+            throw explain(error)
+        }
+    }
+
+    /// Runs a step that concerns a reply, and makes its errors name the call.
+    package func explaining<Value>(_ head: HTTPResponse.Head, _ step: () throws -> Value) throws
+        -> Value
+    {
+        do {
+            return try step()
+        } catch {
+            throw explain(error, head: head)
+        }
+    }
+
+    /// Ends the transfer of the latest response.
+    package func closeBody() {
+        progress.withLock { $0.openBody.take() }?.close()
+    }
+
+    @concurrent func endStream(with result: Result<Void, any Error>) async {
+        // A sequence that escaped its closure must not read on, or reconnect.
+        interrupter.interrupt(
+            ClientError(
+                .body,
+                "the stream was read after its closure had returned, which ends the transfer; "
+                    + "read it inside the closure"))
+        closeBody()
+        await runResultHandlers(result)
+        end(with: result)
+    }
+}
+
+/// The body of a streamed call. Its reads obey the deadline, and its errors name the endpoint.
+private struct StreamSource: ExplainingSource {
+    let call: Call
+    let head: HTTPResponse.Head
+    let reader: BodyReader
+
+    func read() async throws -> Data? {
+        do {
+            return try await call.interrupter.run { try await reader.read() }
+        } catch {
+            let failure: any Error = ClientError.wrapping(error, as: .body, "the reply failed")
+            throw explain(failure)
+        }
+    }
+
+    func explain(_ error: any Error) -> any Error { call.explain(error, head: head) }
+
+    func close() {
+        reader.close()
+    }
+}

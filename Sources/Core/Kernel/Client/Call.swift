@@ -1,0 +1,170 @@
+import Foundation
+
+/// One call, from its blueprint to its result.
+package final class Call: Sendable {
+    struct Progress {
+        var request: HTTPRequest?
+        var openBody: BodyReader?
+        var tries: Int = 0
+        var trail: Trail = Trail()
+        /// What validation has said that it accepts.
+        var acceptedStatuses: Set<Int>?
+        /// What one interceptor leaves for another that runs outside it.
+        var notes: CallOptions = CallOptions()
+        /// The requests that may have reached a server.
+        var sends: Int = 0
+        var timings: Timings = Timings()
+        var deadline: (time: Duration, callOff: @Sendable () -> Void)?
+
+        var attempts: Int { max(tries - trail.followed, min(tries, 1)) }
+    }
+
+    package let client: Client
+    package let plan: CallPlan
+    let blueprint: Blueprint
+    let progress: Locked<Progress> = Locked(Progress())
+    let interrupter: Interrupter = Interrupter()
+    let id: CallID = CallID()
+    let isPrerequisite: Bool = Prerequisite.isRunningInThisTask
+    let start: Duration
+    /// Whether the final event has gone out. It is nil if nobody listens.
+    let hasEnded: Locked<Bool>?
+    /// Whether no hook, listener or observer hears of the call.
+    let isSilent: Bool
+
+    /// Puts the call on the client's books, until `end`.
+    init(client: Client, blueprint: Blueprint, isSilent: Bool = false, plan: CallPlan? = nil) {
+        self.isSilent = isSilent
+        self.client = client
+        self.blueprint = blueprint
+        // Before the snapshot, so that signing out either cancels this call or precedes its plan.
+        let hasListeners: Bool = client.calls.begin(id, interrupter, isPrerequisite: isPrerequisite)
+        let plan = plan ?? client.plan.adjusted(for: blueprint)
+        self.plan = plan
+        start = plan.configuration.clock.now
+        let isObserved = hasListeners || !plan.configuration.hooks.onCallEvent.isEmpty
+        hasEnded = isObserved && !isSilent ? Locked(false) : nil
+        emit(.started)
+    }
+
+    /// Runs a buffered call, and its result handlers.
+    func outcome<Output>(of endpoint: Endpoint<Output>) async -> Result<Response<Output>, any Error>
+    {
+        let outcome: Result<Response<Output>, any Error>
+        do {
+            let (reply, rejection): (BufferedReply, (any Error)?) = try await fetch(
+                ResultShape(endpoint.decodedType))
+            do {
+                outcome = .success(Response(try endpoint.decode(reply), reply))
+            } catch {
+                outcome = .failure(
+                    explain(
+                        rejection
+                            ?? ClientError.wrapping(
+                                error, as: .decoding, "could not make \(Output.self) from the reply"
+                            ), response: reply.response))
+            }
+        } catch {
+            outcome = .failure(explain(error))
+        }
+        if !plan.configuration.hooks.onResult.isEmpty {
+            await runResultHandlers(outcome.map { $0.value })
+        }
+        return outcome
+    }
+
+    /// A reply with a failed status comes with its error, if the result type may want it.
+    private func fetch(_ shape: ResultShape) async throws -> (
+        BufferedReply, rejection: (any Error)?
+    ) {
+        defer { callOffDeadline() }
+        let request: HTTPRequest = try makeRequest(
+            streamsResponse: false, decoding: shape.decodedTypes)
+        do {
+            try interrupter.check()
+            let next: Next = Next(call: self, isInCallersTask: true)
+            // An interceptor may have answered with a stream of its own.
+            let response: HTTPResponse = try await next.buffering(next(request))
+            return (reply(response, to: request), nil)
+        } catch {
+            guard shape.takesFailures, let response: HTTPResponse = Self.rejectedReply(in: error)
+            else { throw error }
+            return (reply(response, to: request), error)
+        }
+    }
+
+    @inline(never)
+    private static func rejectedReply(in error: any Error) -> HTTPResponse? {
+        guard let error: ClientError = error as? ClientError, error.kind == .status,
+            error.call == nil, error.response?.body.data?.isEmpty == false
+        else { return nil }
+        return error.response
+    }
+
+    @inline(never)
+    package func reply(_ response: HTTPResponse, to request: HTTPRequest) -> BufferedReply {
+        let (attempts, accepted) = progress.withLock { ($0.attempts, $0.acceptedStatuses) }
+        let details = BufferedReply.Details(
+            isAccepted: (accepted ?? plan.acceptedStatuses).contains(response.status.code),
+            attempts: attempts, timings: timings,
+            serializers: plan.serializers, context: responseContext(options: request.options))
+        return BufferedReply(request: request, response: response, details: CopyOnWrite(details))
+    }
+
+    /// Whether the call will fail on this status, so that only the start of the body is needed.
+    func rejects(_ status: HTTPStatus) -> Bool {
+        progress.withLock { $0.acceptedStatuses?.contains(status.code) == false }
+    }
+
+    func callOffDeadline() {
+        progress.withLock { $0.deadline }?.callOff()
+    }
+
+    /// The request as the call began it. It is there once the call has been sent.
+    package var request: HTTPRequest {
+        get throws {
+            try progress.withLock { $0.request } ?? makeRequest(streamsResponse: true, decoding: [])
+        }
+    }
+
+    /// Throws, too, unless there is a serializer for each of `types`.
+    func makeRequest(streamsResponse: Bool, decoding types: [Any.Type]) throws -> HTTPRequest {
+        try Task.checkCancellation()
+        var request: HTTPRequest = try RequestBuilder(blueprint: blueprint, plan: plan).build()
+        request.streamsResponse = streamsResponse
+        progress.withLock { progress in
+            progress.request = request
+            progress.trail.restart()
+        }
+        for type: Any.Type in types {
+            try plan.serializers.candidates(for: type, format: blueprint.responseFormat)
+        }
+        return request
+    }
+
+    func responseContext(options: CallOptions) -> SerializerContext {
+        var context: SerializerContext = plan.context
+        context.format = blueprint.responseFormat
+        context.options = options
+        return context
+    }
+
+    /// Interrupts the call after `limit`, unless an earlier deadline is set.
+    func setDeadline(after limit: Duration, setting: String) {
+        let clock: any ClientClock = plan.configuration.clock
+        let time: Duration = clock.now + limit.clamped
+        if let set: Duration = progress.withLock({ $0.deadline?.time }), set <= time { return }
+        callOffDeadline()
+        let expire: @Sendable () -> Void = { [interrupter] in
+            interrupter.interrupt(
+                ClientError(timeout: .call, after: limit, setting: setting, mayHaveBeenSent: false))
+        }
+        guard limit > .zero else { return expire() }
+        let callOff: @Sendable () -> Void = clock.schedule(after: limit.clamped, expire)
+        progress.withLock { $0.deadline = (time, callOff) }
+    }
+}
+
+extension Call: CustomReflectable {
+    package var customMirror: Mirror { Mirror(self, children: ["id": id]) }
+}

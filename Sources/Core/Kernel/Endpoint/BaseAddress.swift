@@ -1,0 +1,25 @@
+import Foundation
+
+/// A base URL, taken apart once so that each call only appends to it.
+package struct BaseAddress: Sendable {
+    package let origin: Origin
+    let beforeQuery: [UInt8]
+    let query: ArraySlice<UInt8>?
+
+    init(_ url: URL) throws(ClientError) {
+        origin = try Origin(checking: url)
+        let (start, query): (String, String?) = url.absoluteString.cut(at: "#").before.cut(at: "?")
+        beforeQuery = Array(start.utf8)
+        self.query = query.map { Array($0.utf8)[...] }
+    }
+}
+
+extension CallPlan {
+    /// What a target's path and query are appended to.
+    package func address(of target: Blueprint.Target) throws(ClientError) -> BaseAddress {
+        switch target {
+        case .absolute(let url): try BaseAddress(url)
+        case .template: try base.get()
+        }
+    }
+}

@@ -1,0 +1,66 @@
+import Foundation
+
+/// A description of one HTTP call and the type of its result.
+///
+/// An endpoint is an inert value. Each modifier returns a changed copy, and nothing is encoded or
+/// checked until a client sends it.
+public struct Endpoint<Output>: Sendable {
+    package var blueprint: Blueprint
+    /// The type that a serializer decodes, which differs from `Output` after ``map(_:)``.
+    package let decodedType: Any.Type
+    package let decode: @Sendable (BufferedReply) throws -> Output
+
+    /// Describes a call to `path` under the client's base URL.
+    ///
+    /// In the path, `{name}` stands for one escaped value, and `{+name}` for one that keeps its
+    /// slashes. The path may end in a query.
+    public init(_ method: HTTPMethod, _ path: String) {
+        self.init(Blueprint(method: method, target: .template(path)))
+    }
+
+    /// Describes a call to an absolute URL, which is sent as written. If its origin is not the
+    /// base URL's, the client's credentials stay behind.
+    public init(_ method: HTTPMethod, url: URL) {
+        self.init(Blueprint(method: method, target: .absolute(url)))
+    }
+
+    package init(_ blueprint: Blueprint) {
+        self.init(blueprint, decodedType: Output.self) { try $0.result(Output.self) }
+    }
+
+    init(
+        _ blueprint: Blueprint, decodedType: Any.Type,
+        decode: @escaping @Sendable (BufferedReply) throws -> Output
+    ) {
+        self.blueprint = blueprint
+        self.decodedType = decodedType
+        self.decode = decode
+    }
+
+    /// The method.
+    public var method: HTTPMethod { blueprint.method }
+
+    /// The name and path template, as interceptors, logs and errors see them.
+    public var label: EndpointLabel { blueprint.label }
+
+    /// Turns the decoded value into another. If `transform` throws, the call fails as `decoding`.
+    public func map<Result>(
+        _ transform: @escaping @Sendable (Output) throws -> Result
+    ) -> Endpoint<Result> {
+        Endpoint<Result>(blueprint, decodedType: decodedType) { [decode] in
+            try transform(decode($0))
+        }
+    }
+
+    package consuming func changing(_ change: (inout Blueprint) -> Void) -> Endpoint {
+        change(&blueprint)
+        return self
+    }
+}
+
+extension Endpoint: CustomStringConvertible, CustomReflectable {
+    /// The name or the path template, and none of the values.
+    public var description: String { "Endpoint<\(Output.self)>(\(label))" }
+
+    public var customMirror: Mirror { Mirror(self, children: [:]) }
+}

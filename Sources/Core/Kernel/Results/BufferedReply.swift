@@ -1,0 +1,69 @@
+import Foundation
+
+/// A buffered reply, and the means to decode it.
+public struct BufferedReply: Sendable {
+    /// The request as the call began it, before the interceptors.
+    public let request: HTTPRequest
+    /// The reply as the interceptors left it.
+    public package(set) var response: HTTPResponse
+    package var details: CopyOnWrite<Details>
+
+    package struct Details {
+        /// Whether the call's validation accepts the status.
+        var isAccepted: Bool = true
+        var attempts: Int = 1
+        var timings: Timings = Timings()
+        package var serializers: SerializerRegistry
+        var context: SerializerContext
+    }
+
+    package var context: SerializerContext {
+        get { details.value.context }
+        _modify { yield &details.value.context }
+    }
+
+    /// The bytes of the body, inflated unless the response still has a `Content-Encoding`.
+    public var data: Data { response.body.data ?? Data() }
+
+    /// Decodes the body with the call's serializers and styles.
+    ///
+    /// A body that is still compressed can be read only as `Data`. Any other type throws a
+    /// `compression` error.
+    public func decode<Value>(_ type: Value.Type) throws -> Value {
+        let isRaw =
+            type == Data.self || type == Data?.self || type == Void.self || type == Void?.self
+        if !isRaw, !data.isEmpty { try response.headers.checkDecompressed() }
+        return try details.value.serializers.decode(
+            type, from: data, head: response.head, context: context)
+    }
+
+    /// Makes a call's result: by the type itself if it is a ``ReplyModel``, or else by a serializer.
+    package func result<Value>(_ type: Value.Type) throws -> Value {
+        guard let model: any ReplyModel.Type = type as? any ReplyModel.Type,
+            let value: Value = try build(model) as? Value
+        else { return try decode(type) }
+        return value
+    }
+
+    private func build<Model: ReplyModel>(_ type: Model.Type) throws -> Any {
+        do {
+            try Model.validateHead(response.head)
+        } catch {
+            throw ClientError(
+                .validation, "\(type) refused the reply: \(ClientError.describe(error))",
+                cause: error)
+        }
+        var model: Model = try Model.make(from: self)
+        model.didArrive(in: self)
+        return model
+    }
+}
+
+extension BufferedReply: CustomStringConvertible, CustomReflectable {
+    /// The request and the response, without the body.
+    public var description: String { "\(request) -> \(response)" }
+
+    public var customMirror: Mirror {
+        Mirror(self, children: ["request": request, "response": response])
+    }
+}

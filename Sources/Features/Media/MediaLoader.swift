@@ -1,0 +1,172 @@
+import ErrandCore
+import Foundation
+
+/// Loads images and videos through a client, and caches them by kind.
+///
+/// A URL is taken to mean the same bytes for ever, so nothing is revalidated. The client's
+/// credentials go only to its own origin.
+public final class MediaLoader: Sendable {
+    private struct Flight {
+        let task: SharedTask<LoadedMedia> = SharedTask()
+        var askers: Int = 0
+    }
+
+    private let client: Client
+    private let stores: [MediaKind: any CacheStore]
+    private let videos: MediaFolder
+    private let flights: Locked<[String: Flight]> = Locked([:])
+    let prefetches: Locked<PrefetchQueue> = Locked(PrefetchQueue())
+
+    /// Makes a loader. Without `directory`, images stay in memory and videos in a temporary folder.
+    ///
+    /// A kind that `limits` leaves out has its default: for thumbnails 16 MiB in memory and 64 MiB on
+    /// disk, for images 64 and 256 MiB, and for videos 1 GiB on disk.
+    public init(client: Client, directory: URL? = nil, limits: [MediaKind: MediaLimits] = [:]) {
+        func store(_ kind: MediaKind, memory: Int, disk: Int) -> any CacheStore {
+            let front: MemoryCacheStore = MemoryCacheStore(
+                maxBytes: limits[kind]?.memoryBytes ?? memory)
+            guard let folder: URL = directory?.appendingPathComponent(kind.name) else {
+                return front
+            }
+            return TieredCacheStore(
+                memory: front,
+                backing: DiskCacheStore(
+                    directory: folder, maxBytes: limits[kind]?.diskBytes ?? disk))
+        }
+        self.client = client
+        stores = [
+            .thumbnail: store(.thumbnail, memory: 16 << 20, disk: 64 << 20),
+            .image: store(.image, memory: 64 << 20, disk: 256 << 20),
+        ]
+        videos = MediaFolder(
+            directory?.appendingPathComponent("video/errand-media-1"),
+            maxBytes: limits[.video]?.diskBytes ?? 1 << 30)
+    }
+
+    /// The item, from the cache or the network. Callers who ask at once share one request, which ends
+    /// when the last of them is cancelled.
+    @concurrent public func load(_ item: MediaItem) async throws -> LoadedMedia {
+        try Task.checkCancellation()
+        let key: String = key(for: item)
+        let flight: Flight = flights.withLock { flights in
+            flights[key, default: Flight()].askers += 1
+            return flights[key] ?? Flight()
+        }
+        defer { leave(flight, key) }
+        if flight.askers == 1 {
+            flight.task.start { [self] in
+                if let media: LoadedMedia = await cached(item, key) { return media }
+                return try await fetch(item, key)
+            }
+        }
+        return try await flight.task.value()
+    }
+
+    /// The item if it is cached. This never uses the network.
+    @concurrent public func cached(_ item: MediaItem) async -> LoadedMedia? {
+        await cached(item, key(for: item))
+    }
+
+    /// The item's cached thumbnail, if the item itself has to be fetched, and then the item.
+    public func versions(of item: MediaItem) -> AsyncThrowingStream<LoadedMedia, any Error> {
+        AsyncThrowingStream { stream in
+            let task: Task<Void, Never> = Task {
+                do {
+                    if let standIn: MediaItem = item.standIn, await cached(item) == nil,
+                        let thumbnail: LoadedMedia = await cached(standIn)
+                    {
+                        stream.yield(thumbnail)
+                    }
+                    stream.yield(try await load(item))
+                    stream.finish()
+                } catch {
+                    stream.finish(throwing: error)
+                }
+            }
+            stream.onTermination = { _ in task.cancel() }
+        }
+    }
+
+    /// Cancels what is loading and empties every cache. Call it when a user signs out.
+    @concurrent public func removeAll() async {
+        cancelAllPrefetches()
+        for flight: Flight in flights.exchange([:]).values {
+            flight.task.finish(.failure(CancellationError()))
+        }
+        for store: any CacheStore in stores.values { await store.removeAll() }
+        videos.removeAll()
+    }
+
+    private func leave(_ flight: Flight, _ key: String) {
+        let isLast: Bool = flights.withLock { flights in
+            guard flights[key]?.task === flight.task else { return false }
+            flights[key]?.askers -= 1
+            return flights[key]?.askers == 0 && flights.removeValue(forKey: key) != nil
+        }
+        if isLast { flight.task.finish(.failure(CancellationError())) }
+    }
+
+    /// What the client's own origin serves may differ by account.
+    private func key(for item: MediaItem) -> String {
+        let plan: CallPlan = client.plan
+        var parts: [String] = [item.kind.name, item.cacheKey ?? item.url.absoluteString]
+        let request: HTTPRequest = HTTPRequest(url: item.url)
+        if let authentication: Authentication = plan.configuration.authentication,
+            authentication.covers(request, home: plan.home)
+        {
+            parts.append(authentication.account ?? authentication.fingerprint ?? "signed in")
+        }
+        if plan.home?.covers(request.origin) == true { parts += plan.inheritedSecrets.map(\.value) }
+        return Hashes.fingerprint(parts)
+    }
+
+    private func cached(_ item: MediaItem, _ key: String) async -> LoadedMedia? {
+        if let store: any CacheStore = stores[item.kind] {
+            return await store.data(for: key).map {
+                LoadedMedia(kind: item.kind, data: $0, file: nil)
+            }
+        }
+        let file: URL = videos.place(for: key, like: item.url)
+        return videos.use(file) ? LoadedMedia(kind: item.kind, data: nil, file: file) : nil
+    }
+
+    private func fetch(_ item: MediaItem, _ key: String) async throws -> LoadedMedia {
+        let endpoint: Endpoint<Data> = Endpoint(.get, url: item.url)
+            .configured { configuration in
+                configuration.cache = nil
+                // The client's own choice would leave the bytes compressed.
+                configuration.headers["Accept-Encoding"] = nil
+            }
+            .validatingHead { head in
+                // A captive portal answers every URL with its login page.
+                guard head.headers.mediaType?.matches("text/html") == true else { return }
+                throw ClientError(.validation, "expected media, but got text/html")
+            }
+        guard let store: any CacheStore = stores[item.kind] else {
+            return try await download(endpoint, item, key)
+        }
+        let response: Response<Data> = try await client.response(
+            for: endpoint.validatingHead { try $0.headers.checkDecompressed() })
+        try Task.checkCancellation()
+        if response.status == 200,
+            !response.headers.tokens(in: "Cache-Control").contains("no-store")
+        {
+            await store.store(response.value, for: key)
+        }
+        return LoadedMedia(kind: item.kind, data: response.value, file: nil)
+    }
+
+    private func download(_ endpoint: Endpoint<Data>, _ item: MediaItem, _ key: String) async throws
+        -> LoadedMedia
+    {
+        let file: URL = videos.place(for: key, like: item.url)
+        videos.prepare()
+        defer { videos.trim(afterWriting: file, keeping: flights.withLock { Set($0.keys) }) }
+        let limit: Int64 = Int64(videos.maxBytes)
+        try await client.download(
+            endpoint.configured {
+                ($0.limits.downloadBytes, $0.validation.statuses) = (limit, [200, 206])
+            }, to: file)
+        return LoadedMedia(kind: item.kind, data: nil, file: file)
+    }
+}

@@ -1,0 +1,39 @@
+import ErrandCore
+
+extension HTTPHeaders {
+    /// The target of the first `Link` with this relation (RFC 8288), as it was written.
+    public func link(_ relation: String) -> String? {
+        for line: String in references(in: "Link") {
+            var rest: ArraySlice<UInt8> = Array(line.utf8)[...]
+            while let open: Int = rest.firstIndex(of: UInt8(ascii: "<")),
+                let close: Int = rest[open...].firstIndex(of: UInt8(ascii: ">"))
+            {
+                let target: ArraySlice<UInt8> = rest[(open + 1)..<close]
+                let end: Int = Self.endOfLink(in: rest[close...])
+                let parameters: [Field] = MediaType.parameters(in: rest[(close + 1)..<end])
+                rest = rest[end...]
+                // An anchor makes it a link from some other resource, and only the first `rel` counts.
+                guard !parameters.contains(where: { $0.name == "anchor" }),
+                    let relations: String = parameters.first(where: { $0.name == "rel" })?.value,
+                    relations.pieces(separatedBy: " ").contains(where: relation.equalsIgnoringCase)
+                else { continue }
+                return String(decoding: target.trimmingBlanks, as: UTF8.self)
+            }
+        }
+        return nil
+    }
+
+    /// The first comma that is not in a quoted string.
+    private static func endOfLink(in text: ArraySlice<UInt8>) -> Int {
+        var isQuoted: Bool = false
+        var isEscaped: Bool = false
+        return text.firstIndex { byte in
+            if isEscaped || (isQuoted && byte == UInt8(ascii: "\\")) {
+                isEscaped.toggle()
+            } else if byte == UInt8(ascii: "\"") {
+                isQuoted.toggle()
+            }
+            return !isQuoted && byte == UInt8(ascii: ",")
+        } ?? text.endIndex
+    }
+}

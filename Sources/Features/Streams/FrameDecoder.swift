@@ -1,0 +1,88 @@
+import ErrandCore
+import Foundation
+
+/// Decodes the frames of one streamed reply as an endpoint's result type.
+package struct FrameDecoder<Output>: Sendable {
+    package let call: Call
+    private let endpoint: Endpoint<Output>
+    private let template: BufferedReply
+
+    /// The serializer is chosen once. `mediaType` labels each frame.
+    package init(
+        _ endpoint: Endpoint<Output>, call: Call, response: HTTPResponse, mediaType: MediaType?
+    ) throws {
+        if response.body.length != 0 { try response.headers.checkDecompressed() }
+        self.call = call
+        self.endpoint = endpoint
+        var frame: HTTPResponse = HTTPResponse(status: response.status, headers: response.headers)
+        frame.headers["Content-Type"] = mediaType?.description
+        var template: BufferedReply = try call.reply(frame, to: call.request)
+        let shape: ResultShape = ResultShape(endpoint.decodedType)
+        if template.context.format == nil, shape.decodedTypes.count == 1 {
+            let format: BodyFormat = try template.details.value.serializers
+                .decoder(for: shape.decodedTypes[0], frame.head, template.context).format
+            // An element of JSON that is a string is that string, without its quotes.
+            template.context.format = format == .text && mediaType?.isJSON == true ? .json : format
+        }
+        self.template = template
+    }
+
+    /// Whether the result type is the frame's bytes.
+    package var isRaw: Bool {
+        endpoint.decodedType == Data.self || endpoint.decodedType == Data?.self
+    }
+
+    /// `place` says which frame it is, for an error.
+    package func decode(_ frame: Data, at place: @autoclosure () -> String) throws -> Output {
+        var reply: BufferedReply = template
+        reply.response.body = HTTPBody(frame)
+        do {
+            return try endpoint.decode(reply)
+        } catch {
+            let known: ClientError? = error as? ClientError
+            throw failure(
+                ClientError(
+                    known?.kind ?? .decoding, "in \(place()): \(ClientError.describe(error))",
+                    cause: known?.cause ?? error), about: frame)
+        }
+    }
+
+    /// An error that names the call, with the frame that caused it as its body.
+    package func failure(_ error: any Error, about frame: Data? = nil) -> any Error {
+        let known: any Error = ClientError.wrapping(error, as: .decoding, "the stream is malformed")
+        guard let frame else { return call.explain(known, head: template.response.head) }
+        var response: HTTPResponse = template.response
+        response.body = HTTPBody(frame)
+        return call.explain(known, response: response)
+    }
+}
+
+/// Values that were decoded together off the caller's actor, and what comes after them.
+package struct Batch<Value> {
+    /// Enough to make the hop cheap, and few enough that tiny frames cannot pile up.
+    package static var capacity: Int { 512 }
+
+    private var values: [Value?] = []
+    private var position: Int = 0
+    /// The end of the stream, which the reader meets after the values.
+    package var end: Result<Void, any Error>?
+
+    package init() {}
+
+    package var count: Int { values.count - position }
+
+    package mutating func append(_ value: Value) {
+        values.append(value)
+    }
+
+    /// The next value, or nil at the end. An error is thrown once.
+    package mutating func next() throws -> Value? {
+        guard count > 0 else {
+            defer { end = .success(()) }
+            try end?.get()
+            return nil
+        }
+        position += 1
+        return values[position - 1].take()
+    }
+}

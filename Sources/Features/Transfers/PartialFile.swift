@@ -1,0 +1,119 @@
+import ErrandCore
+import Foundation
+
+/// A download on its way to its destination: `<name>.errand-part` holds the bytes so far, and
+/// `<name>.errand-resume` what they are part of.
+///
+/// The record is removed before the bytes are emptied and written before any are added, so whenever
+/// the process dies, a record that exists describes the bytes that exist.
+final class PartialFile {
+    struct Record: Codable, Equatable {
+        var version: Int = 1
+        /// A hash of the request's URL.
+        let source: String
+        /// The value for `If-Range`.
+        let validator: String
+        let total: Int64?
+        /// The `Content-Encoding` that the saved bytes are still in.
+        var coding: String?
+
+        /// A validator that cannot be sent would fail every later download to this file.
+        var isUsable: Bool {
+            version == 1 && total ?? 0 >= 0
+                && (try? HTTPHeaders.Field(name: "If-Range", value: validator).check()) != nil
+        }
+    }
+
+    private let destination: String
+    private let path: String
+    private let recordPath: String
+    private let descriptor: Int32
+    private var isCommitted: Bool = false
+    private(set) var record: Record?
+    private(set) var length: Int64 = 0
+
+    /// Opens what an earlier download left, or a new file, and locks it against other downloads.
+    static func locked(for file: URL) async throws -> PartialFile {
+        // A download that was just cancelled needs a moment to let go.
+        for _ in 0..<100 {
+            if let partial: PartialFile = try PartialFile(locking: file) { return partial }
+            try await Task.sleep(for: .milliseconds(20))
+        }
+        throw ClientError(.file, "another download is writing to \(file.path.quoted)")
+    }
+
+    private init?(locking file: URL) throws {
+        guard file.isFileURL else { throw ClientError(.file, "a download needs a file URL") }
+        let destination: String = file.path
+        var status: stat = stat()
+        if stat(destination, &status) == 0, status.st_mode & S_IFMT != S_IFREG {
+            throw ClientError(.file, "\(destination.quoted) exists and is not a regular file")
+        }
+        let name: String = file.lastPathComponent
+        let folder: URL = file.deletingLastPathComponent()
+        let stem: String = folder.appendingPathComponent(
+            name.utf8.count > 200 ? Hashes.fingerprint([name]) : name
+        ).path
+        let path: String = stem + ".errand-part"
+        try? FileManager.default.createDirectory(at: folder, withIntermediateDirectories: true)
+        let descriptor: Int32 = open(
+            path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0o666)
+        guard descriptor >= 0 else { throw ClientError.file("create", path) }
+        // The file may have become another download's destination between the open and the lock.
+        var named: stat = stat()
+        guard flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK,
+            fstat(descriptor, &status) == 0,
+            stat(path, &named) == 0, named.st_ino == status.st_ino
+        else {
+            closeDescriptor(descriptor)
+            return nil
+        }
+        (self.destination, self.path, self.descriptor) = (destination, path, descriptor)
+        recordPath = stem + ".errand-resume"
+        length = Int64(status.st_size)
+        let saved: Data? = try? PrivateFile.read(recordPath, limit: 1 << 20)
+        record = saved.flatMap { try? JSONDecoder().decode(Record.self, from: $0) }
+        if record?.isUsable != true { record = nil }
+    }
+
+    /// Bytes that can be resumed stay for the next download, and any others go.
+    deinit {
+        if !isCommitted, record == nil || length == 0 {
+            unlink(recordPath)
+            unlink(path)
+        }
+        closeDescriptor(descriptor)
+    }
+
+    /// Empties the file, for bytes that `record` describes or that cannot be resumed.
+    func restart(as record: Record?) throws {
+        self.record = nil
+        try PrivateFile.remove(recordPath)
+        try truncate(to: 0)
+        guard let record else { return }
+        try PrivateFile.write(try JSONEncoder().encode(record), to: recordPath, isDurable: false)
+        self.record = record
+    }
+
+    func truncate(to newLength: Int64) throws {
+        guard newLength == length || ftruncate(descriptor, off_t(newLength)) == 0 else {
+            throw ClientError.file("shorten", path)
+        }
+        length = newLength
+    }
+
+    func append(_ chunk: Data) throws {
+        guard writeAll(chunk, to: descriptor) else { throw ClientError.file("write", path) }
+        length += Int64(chunk.count)
+    }
+
+    /// Replaces the destination in one step. A file that was private stays so.
+    func commit() throws {
+        var old: stat = stat()
+        if stat(destination, &old) == 0 { fchmod(descriptor, old.st_mode & 0o777) }
+        unlink(recordPath)
+        record = nil
+        guard rename(path, destination) == 0 else { throw ClientError.file("replace", destination) }
+        isCommitted = true
+    }
+}

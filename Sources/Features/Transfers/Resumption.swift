@@ -1,0 +1,41 @@
+import ErrandCore
+import Foundation
+
+/// A `Content-Range` of bytes (RFC 9110 section 14.4).
+struct ContentRange: Equatable {
+    let bytes: ClosedRange<Int64>
+    let total: Int64?
+
+    init?(_ text: String) {
+        let (unit, rest): (String, String?) = text.trimmed.cut(at: " ")
+        guard unit.equalsIgnoringCase("bytes"),
+            case (let span, let size?) = (rest ?? "").cut(at: "/"),
+            case (let start, let end?) = span.cut(at: "-"), let first: Int64 = Int64(start.trimmed),
+            let last: Int64 = Int64(end), first >= 0, first <= last,
+            last < Int64(size) ?? (size == "*" ? .max : 0)
+        else { return nil }
+        bytes = first...last
+        total = Int64(size)
+    }
+}
+
+extension HTTPHeaders {
+    /// A strong validator for `If-Range` (RFC 9110 section 13.1.5), if the reply has one.
+    var rangeValidator: String? {
+        if let tag: String = self["ETag"] { return tag.removingPrefix("W/") == nil ? tag : nil }
+        guard let text: String = self["Last-Modified"], let modified = date("Last-Modified")
+        else { return nil }
+        // A file can change twice within the second that its date names.
+        return date("Date").map { $0 > modified } ?? true ? text : nil
+    }
+}
+
+extension PartialFile.Record {
+    /// Whether a 206 reply is of the same version of the file. Some servers ignore `If-Range`.
+    func describes(_ headers: HTTPHeaders, _ range: ContentRange) -> Bool {
+        let current: String? = headers[
+            HTTPDate.parse(validator) != nil && validator.removingPrefix("\"") == nil
+                ? "Last-Modified" : "ETag"]
+        return current ?? validator == validator && (total == nil || range.total ?? total == total)
+    }
+}

@@ -1,0 +1,37 @@
+import ErrandCore
+import Foundation
+
+extension Endpoint {
+    /// Sends a file as the body, streamed from disk. By default its extension gives the media type.
+    public func body(file: URL, mediaType: MediaType? = nil) -> Endpoint {
+        body(BodyPart(file: file, mediaType: mediaType))
+    }
+
+    /// Reports how much of the request's body has been sent, in any kind of call.
+    public func onUploadProgress(_ handler: @escaping TransferProgress.Handler) -> Endpoint {
+        option(UploadProgressKey.self, handler)
+    }
+}
+
+extension Client {
+    /// Sends an endpoint with a large body of any kind, and reports how much has been sent.
+    ///
+    /// Its deadline is ``Timeouts/transfer``, even if the body is in memory.
+    @discardableResult
+    public nonisolated func upload<Output>(
+        _ endpoint: Endpoint<Output>, progress: @escaping TransferProgress.Handler
+    ) async throws -> sending Output {
+        try await send(
+            endpoint.onUploadProgress(progress).configured {
+                $0.timeouts.call = $0.timeouts.transfer
+            })
+    }
+
+    /// Uploads, and keeps Foundation's `progress` up to date. Cancelling that cancels the call.
+    @discardableResult
+    public nonisolated func upload<Output>(
+        _ endpoint: Endpoint<Output>, reportingTo progress: Progress
+    ) async throws -> sending Output {
+        try await upload(endpoint.cancelled(by: progress, on: self)) { progress.update(with: $0) }
+    }
+}

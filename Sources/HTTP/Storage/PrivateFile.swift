@@ -1,0 +1,109 @@
+import Foundation
+
+/// Files that only their owner can read, and that are replaced whole or not at all.
+package enum PrivateFile {
+    /// Writes a temporary file beside `path` and renames it. Missing folders are made.
+    ///
+    /// - Parameter isDurable: Whether to wait for the disk. Without that a killed process still
+    ///   leaves a whole file, but a power cut may not.
+    package static func write(
+        _ parts: Data..., to path: String, isDurable: Bool = true
+    ) throws(ClientError) {
+        let temporary: String = "\(path).\(Data.random(count: 6).hex).tmp"
+        let flags: Int32 = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC
+        var descriptor: Int32 = open(temporary, flags, 0o600)
+        if descriptor < 0, errno == ENOENT {
+            makeFolders(above: path)
+            descriptor = open(temporary, flags, 0o600)
+        }
+        guard descriptor >= 0 else { throw .file("write", path) }
+        defer { closeDescriptor(descriptor) }
+        guard parts.allSatisfy({ writeAll($0, to: descriptor) }),
+            !isDurable || fsync(descriptor) == 0, rename(temporary, path) == 0
+        else {
+            let error: ClientError = .file("write", path)
+            unlink(temporary)
+            throw error
+        }
+    }
+
+    /// The bytes of a regular file, or nil if there is no such file.
+    ///
+    /// - Parameter usedAt: A modification time to give the file, as a record of its last use.
+    package static func read(
+        _ path: String, limit: Int, usedAt: Date? = nil
+    ) throws(ClientError) -> Data? {
+        // Without O_NONBLOCK, opening a named pipe waits for a writer.
+        let descriptor: Int32 = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+        if descriptor < 0, errno == ENOENT { return nil }
+        guard descriptor >= 0 else { throw .file("open", path) }
+        defer { closeDescriptor(descriptor) }
+        var status: stat = stat()
+        guard fstat(descriptor, &status) == 0, status.st_mode & S_IFMT == S_IFREG,
+            status.st_size <= limit
+        else {
+            throw ClientError(
+                .file, "\(path.quoted) is not a regular file of at most \(limit) bytes")
+        }
+        var data: Data = Data(count: Int(status.st_size))
+        var offset: Int = 0
+        while offset < data.count {
+            let count: Int = data.withUnsafeMutableBytes {
+                pread(
+                    descriptor, $0.baseAddress?.advanced(by: offset),
+                    min($0.count - offset, 1 << 30), off_t(offset))
+            }
+            if count == 0 { data.count = offset }
+            guard count >= 0 || errno == EINTR else { throw .file("read", path) }
+            offset += max(count, 0)
+        }
+        if let usedAt { futimens(descriptor, times(usedAt)) }
+        return data
+    }
+
+    /// Sets the modification time, more finely than the kernel's own clock for files does.
+    package static func touch(_ path: String, at date: Date) {
+        utimensat(AT_FDCWD, path, times(date), 0)
+    }
+
+    /// Deletes a file, if it is there.
+    package static func remove(_ path: String) throws(ClientError) {
+        guard unlink(path) == 0 || errno == ENOENT || errno == ENOTDIR else {
+            throw .file("delete", path)
+        }
+    }
+
+    /// Deletes the temporary files that writers of `file` left when they were killed.
+    static func removeLeftovers(of file: URL) throws(ClientError) {
+        let folder = file.deletingLastPathComponent().path
+        for name in (try? FileManager.default.contentsOfDirectory(atPath: folder)) ?? [] {
+            guard let rest = name.removingPrefix(file.lastPathComponent + "."),
+                rest.utf8.prefix(while: \.isHexDigit).count == 12,
+                rest.utf8.dropFirst(12).elementsEqual(".tmp".utf8)
+            else { continue }
+            try remove(folder + "/" + name)
+        }
+    }
+
+    private static func times(_ date: Date) -> [timespec] {
+        let seconds: Double = date.timeIntervalSince1970
+        let time: timespec = timespec(
+            tv_sec: Int(clamping: Int64(seconds)),
+            tv_nsec: Int((seconds - seconds.rounded(.down)) * 1e9))
+        return [time, time]
+    }
+
+    private static func makeFolders(above path: String) {
+        let names: [String] = path.pieces(separatedBy: "/")
+        for depth: Int in 1..<names.count { mkdir(names[..<depth].joined(separator: "/"), 0o700) }
+    }
+}
+
+extension DispatchQueue {
+    /// Runs work that may wait for the disk, without holding one of the few threads of tasks.
+    package func perform<Value: Sendable>(_ work: @escaping @Sendable () -> Value) async -> Value {
+        await withCheckedContinuation { continuation in
+            async { continuation.resume(returning: work()) }
+        }
+    }
+}

@@ -1,0 +1,29 @@
+/// Keeps a large value on the heap, so that passing it on costs one reference.
+///
+/// Every async function in the chain holds several requests and replies in its frame. Stored
+/// inline, they would be most of what a waiting call costs in memory.
+///
+/// Invariant: the box is written only while one reference to it exists.
+@usableFromInline package struct CopyOnWrite<Value: Sendable>: @unchecked Sendable {
+    @usableFromInline final class Box {
+        @exclusivity(unchecked) @usableFromInline var value: Value
+
+        @inlinable init(_ value: Value) {
+            self.value = value
+        }
+    }
+
+    @usableFromInline var box: Box
+
+    @inlinable package init(_ value: Value) {
+        box = Box(value)
+    }
+
+    @inlinable package var value: Value {
+        _read { yield box.value }
+        _modify {
+            if !isKnownUniquelyReferenced(&box) { box = Box(box.value) }
+            yield &box.value
+        }
+    }
+}

@@ -1,0 +1,40 @@
+import Foundation
+
+/// Carries one request to a server, and returns when the head of the reply has arrived.
+///
+/// A transport does not follow redirects, retry, keep cookies or inflate. It ends the transfer when
+/// the task is cancelled or the body is closed. It throws a ``ClientError`` that says whether the
+/// request may have been sent, and an `unsupported` one for a setting that it cannot honour.
+public protocol Transport: Sendable {
+    /// Sends a request.
+    func send(_ request: HTTPRequest, settings: TransportSettings) async throws -> HTTPResponse
+}
+
+/// The settings of one call that concern the transport.
+public struct TransportSettings: Hashable, Sendable {
+    /// Whom to trust. Connections are shared only between equal values.
+    public var tls: TLSSettings = TLSSettings()
+    /// Which proxy to use.
+    public var proxy: ProxySettings = .system
+    /// The unix socket to connect to, in place of the URL's host and of any proxy.
+    public var unixSocket: URL?
+    /// Time limits, of which the transport keeps `connect`, `idleBeforeResponse` and `idle`.
+    public var timeouts: Timeouts = Timeouts()
+    /// Limits, of which the transport keeps `responseHeadBytes` and `requestsPerOrigin`.
+    public var limits: Limits = Limits()
+    /// Whether an idempotent request may go out again at once when a reused connection turns out
+    /// to be dead (RFC 9112 section 9.3.1). It is off when the call allows one attempt only.
+    public var resendsOnStaleConnection: Bool = true
+
+    /// Makes the default settings.
+    public init() {}
+}
+
+/// A transport that needs no child task either.
+package protocol InterruptibleTransport: Transport {
+    /// Sends a request that has been checked. Each wait must be watched by `interrupter`.
+    func send(
+        _ request: HTTPRequest, to origin: Origin, settings: TransportSettings,
+        interrupter: Interrupter?
+    ) async throws -> HTTPResponse
+}
