@@ -9,9 +9,8 @@ extension HTTPHeaders {
                 let close: Int = rest[open...].firstIndex(of: UInt8(ascii: ">"))
             {
                 let target: ArraySlice<UInt8> = rest[(open + 1)..<close]
-                let end: Int = Self.endOfLink(in: rest[close...])
-                let parameters: [Field] = MediaType.parameters(in: rest[(close + 1)..<end])
-                rest = rest[end...]
+                rest = rest[(close + 1)...]
+                let parameters = MediaType.parameters(in: rest.popListElement())
                 // An anchor makes it a link from some other resource, and only the first `rel` counts.
                 guard !parameters.contains(where: { $0.name == "anchor" }),
                     let relations: String = parameters.first(where: { $0.name == "rel" })?.value,
@@ -21,19 +20,5 @@ extension HTTPHeaders {
             }
         }
         return nil
-    }
-
-    /// The first comma that is not in a quoted string.
-    private static func endOfLink(in text: ArraySlice<UInt8>) -> Int {
-        var isQuoted: Bool = false
-        var isEscaped: Bool = false
-        return text.firstIndex { byte in
-            if isEscaped || (isQuoted && byte == UInt8(ascii: "\\")) {
-                isEscaped.toggle()
-            } else if byte == UInt8(ascii: "\"") {
-                isQuoted.toggle()
-            }
-            return !isQuoted && byte == UInt8(ascii: ",")
-        } ?? text.endIndex
     }
 }

@@ -66,20 +66,15 @@ public struct MediaType: Hashable, Sendable {
             rest = rest.dropFirst(name.count)
             guard rest.popFirst() == UInt8(ascii: "=") else { continue }
             rest = rest.drop(while: \.isBlank)
-            var value: [UInt8] = []
-            if rest.first == UInt8(ascii: "\"") {
-                rest.removeFirst()
-                while let byte: UInt8 = rest.popFirst(), byte != UInt8(ascii: "\"") {
-                    value.append(byte == UInt8(ascii: "\\") ? rest.popFirst() ?? byte : byte)
-                }
-            } else {
-                value = Array(rest.prefix { $0 != UInt8(ascii: ";") }.trimmingBlanks)
-            }
+            let value =
+                rest.popQuotedString()
+                ?? String(
+                    decoding: rest.prefix { $0 != UInt8(ascii: ";") }.trimmingBlanks, as: UTF8.self)
             rest = rest.drop { $0 != UInt8(ascii: ";") }.dropFirst()
             result.append(
                 HTTPHeaders.Field(
                     name: String(decoding: name.trimmingBlanks, as: UTF8.self).asciiLowercased,
-                    value: String(decoding: value, as: UTF8.self)))
+                    value: value))
         }
         return result
     }
