@@ -6,15 +6,10 @@ import Foundation
 /// A URL is taken to mean the same bytes for ever, so nothing is revalidated. The client's
 /// credentials go only to its own origin.
 public final class MediaLoader: Sendable {
-    private struct Flight {
-        let task: SharedTask<LoadedMedia> = SharedTask()
-        var askers: Int = 0
-    }
-
     private let client: Client
     private let stores: [MediaKind: any CacheStore]
     private let videos: MediaFolder
-    private let flights: Locked<[String: Flight]> = Locked([:])
+    private let flights: Flights<String, SharedTask<LoadedMedia>> = Flights()
     let prefetches: Locked<PrefetchQueue> = Locked(PrefetchQueue())
 
     /// Makes a loader. Without `directory`, images stay in memory and videos in a temporary folder.
@@ -48,18 +43,15 @@ public final class MediaLoader: Sendable {
     @concurrent public func load(_ item: MediaItem) async throws -> LoadedMedia {
         try Task.checkCancellation()
         let key: String = key(for: item)
-        let flight: Flight = flights.withLock { flights in
-            flights[key, default: Flight()].askers += 1
-            return flights[key] ?? Flight()
-        }
-        defer { leave(flight, key) }
-        if flight.askers == 1 {
-            flight.task.start { [self] in
+        let (flight, isNew) = flights.join(key) { $0 ?? SharedTask() }
+        defer { flights.leave(flight, key) }
+        if isNew {
+            flight.start { [self] in
                 if let media: LoadedMedia = await cached(item, key) { return media }
                 return try await fetch(item, key)
             }
         }
-        return try await flight.task.value()
+        return try await flight.value()
     }
 
     /// The item if it is cached. This never uses the network.
@@ -90,20 +82,11 @@ public final class MediaLoader: Sendable {
     /// Cancels what is loading and empties every cache. Call it when a user signs out.
     @concurrent public func removeAll() async {
         cancelAllPrefetches()
-        for flight: Flight in flights.exchange([:]).values {
-            flight.task.finish(.failure(CancellationError()))
+        for flight in flights.close(where: { _ in true }) {
+            flight.finish(.failure(CancellationError()))
         }
         for store: any CacheStore in stores.values { await store.removeAll() }
         videos.removeAll()
-    }
-
-    private func leave(_ flight: Flight, _ key: String) {
-        let isLast: Bool = flights.withLock { flights in
-            guard flights[key]?.task === flight.task else { return false }
-            flights[key]?.askers -= 1
-            return flights[key]?.askers == 0 && flights.removeValue(forKey: key) != nil
-        }
-        if isLast { flight.task.finish(.failure(CancellationError())) }
     }
 
     /// What the client's own origin serves may differ by account.
@@ -161,7 +144,7 @@ public final class MediaLoader: Sendable {
     {
         let file: URL = videos.place(for: key, like: item.url)
         videos.prepare()
-        defer { videos.trim(afterWriting: file, keeping: flights.withLock { Set($0.keys) }) }
+        defer { videos.trim(afterWriting: file, keeping: flights.contains) }
         let limit: Int64 = Int64(videos.maxBytes)
         try await client.download(
             endpoint.configured {

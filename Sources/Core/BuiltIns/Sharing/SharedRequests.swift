@@ -41,7 +41,9 @@ struct SharedRequests: ClientState {
         let plan: CallPlan?
 
         init(_ request: HTTPRequest, next: Next) {
-            func hasProperties<Value: Interceptor>(_: Value) -> Bool { MemoryLayout<Value>.size > 0 }
+            func hasProperties<Value: Interceptor>(_: Value) -> Bool {
+                MemoryLayout<Value>.size > 0
+            }
             let below = next.call.plan.chain[next.position...]
             (options, endpoint) = (request.options, request.endpoint?.name)
             interceptors = below.map { ObjectIdentifier(type(of: $0)) }
@@ -57,7 +59,7 @@ struct SharedRequests: ClientState {
     }
 
     /// One request to the server.
-    final class Trip: Sendable {
+    final class Trip: Flight {
         let key: Key
         let task: SharedTask<HTTPResponse> = SharedTask()
         let work: DetachedWork = DetachedWork()
@@ -69,64 +71,54 @@ struct SharedRequests: ClientState {
         }
     }
 
-    /// How a caller gets its response.
-    enum Seat {
-        case first(Trip)
-        case beside(Trip)
+    /// Why a caller joins no trip.
+    enum Refusal: Error {
         /// Its retry was made by the other callers, and has ended.
         case late(Trip, Result<HTTPResponse, any Error>)
         /// The trip will start too late for its deadline.
-        case alone
+        case hurried
     }
 
-    private let trips: Locked<[Key: Trip]> = Locked([:])
+    private let trips: Flights<Key, Trip> = Flights()
 
     /// How many calls wait on trips that can be joined.
-    var callerCount: Int { trips.withLock { $0.values.reduce(0) { $0 + $1.work.callerCount } } }
+    var callerCount: Int { trips.callerCount }
 
     /// - Parameter retry: The shared retry that the caller is making, if it is.
-    func join(_ key: Key, caller: CallID, deadline: Duration?, for retry: SharedRetry?) -> Seat {
-        trips.withLock { trips in
+    func join(_ key: Key, caller: CallID, deadline: Duration?, for retry: SharedRetry?)
+        throws(Refusal) -> (flight: Trip, isNew: Bool)
+    {
+        try trips.join(key) { (known: Trip?) throws(Refusal) -> Trip in
             if let successor = retry?.carrier.withLock({ $0 }) as? Trip, successor.key == key,
                 let result = successor.outcome.withLock({ $0 })
             {
-                return .late(successor, result)
+                throw .late(successor, result)
             }
-            let known = trips[key]
             if let start = known?.work.expectedStart, let deadline, deadline <= start {
-                return .alone
+                throw .hurried
             }
             let trip = known ?? Trip(key)
-            trips[key] = trip
             trip.work.add(caller, deadline: deadline)
             _ = retry?.carrier.exchange(trip)
-            return known == nil ? .first(trip) : .beside(trip)
+            return trip
         }
     }
 
     /// The last caller ends the trip, and waits until the circuit breaker has seen why.
     func leave(_ trip: Trip, caller: CallID) async {
-        let isLast = trips.withLock { trips in
-            let isLast = trip.work.remove(caller)
-            if isLast, trips[trip.key] === trip { trips[trip.key] = nil }
-            return isLast
-        }
-        if isLast { await trip.task.finish(.failure(CancellationError()))?.value }
+        trip.work.remove(caller)
+        await trips.leave(trip, trip.key)?.value
     }
 
-    /// Takes no more callers, and keeps the result for any whose retry this trip was.
+    /// Keeps the result for any caller whose retry this trip was, and then takes no more.
     func close(_ trip: Trip, with result: Result<HTTPResponse, any Error>) {
-        trips.withLock { trips in
-            if trips[trip.key] === trip { trips[trip.key] = nil }
-            if !Task.isCancelled { _ = trip.outcome.exchange(result) }
-        }
+        if !Task.isCancelled { _ = trip.outcome.exchange(result) }
+        trips.close(trip, trip.key)
     }
 
     /// A read that starts after a write must not get a reply from before it.
     func closeToNewcomers(_ origin: Origin?) {
-        trips.withLock { trips in
-            if !trips.isEmpty { trips = trips.filter { $0.key.origin != origin } }
-        }
+        trips.close { $0.origin == origin }
     }
 }
 

@@ -28,22 +28,22 @@ public struct SharingInterceptor: Interceptor {
     @inline(never)
     private func share(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
         try Task.checkCancellation()
-        let (shared, call) = (next.client.sharedRequests, next.call)
-        let seat = shared.join(
-            SharedRequests.Key(request, next: next), caller: call.id, deadline: next.deadline,
-            for: call.progress.withLock { $0.notes[SharedRetry.Taken.self].take() })
-        switch seat {
-        case .alone:
-            return try await next(request)
-        case .late(let trip, let result):
+        let (key, call) = (SharedRequests.Key(request, next: next), next.call)
+        let retry = call.progress.withLock { $0.notes[SharedRetry.Taken.self].take() }
+        let trip: SharedRequests.Trip
+        let isNew: Bool
+        do {
+            (trip, isNew) = try next.client.sharedRequests.join(
+                key, caller: call.id, deadline: next.deadline, for: retry)
+        } catch {
+            guard case .late(let trip, let result) = error else { return try await next(request) }
             call.progress.withLock { $0.notes[SharedRetry.Offered.self] = trip.retry }
             return try result.get()
-        case .first(let trip):
-            trip.task.start { try await run(trip, request, next: next.detaching(trip.work)) }
-            return try await wait(for: trip, request, next: next)
-        case .beside(let trip):
-            return try await wait(for: trip, request, next: next)
         }
+        if isNew {
+            trip.task.start { try await run(trip, request, next: next.detaching(trip.work)) }
+        }
+        return try await wait(for: trip, request, next: next)
     }
 
     private func run(_ trip: SharedRequests.Trip, _ request: HTTPRequest, next: Next) async throws

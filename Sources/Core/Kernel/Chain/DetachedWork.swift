@@ -21,18 +21,12 @@ final class DetachedWork: Sendable {
         set { state.withLock { $0.expectedStart = newValue } }
     }
 
-    var callerCount: Int { state.withLock { $0.deadlines.count } }
-
     func add(_ caller: CallID, deadline: Duration?) {
         state.withLock { $0.deadlines[caller] = .some(deadline) }
     }
 
-    /// Returns whether this was the last caller. Its deadline stays, to show why the work ended.
-    func remove(_ caller: CallID) -> Bool {
-        state.withLock { state in
-            if state.deadlines.count == 1 { return true }
-            state.deadlines[caller] = nil
-            return false
-        }
+    /// The last caller's deadline stays, to show why the work ended.
+    func remove(_ caller: CallID) {
+        state.withLock { if $0.deadlines.count > 1 { $0.deadlines[caller] = nil } }
     }
 }
