@@ -2,10 +2,12 @@ import ErrandCore
 import Foundation
 
 /// Reads the events of a stream, across its reconnections.
-struct EventReader<Value>: Sendable {
-    let endpoint: Endpoint<Value>
+struct EventReader<Payload>: BatchReader {
+    typealias Value = ServerEvent<Payload>
+
+    let endpoint: Endpoint<Payload>
     let options: EventOptions
-    let decoder: FrameDecoder<Value>
+    let decoder: FrameDecoder<Payload>
     /// Nil between connections.
     var response: HTTPResponse?
     var parser: EventParser
@@ -15,9 +17,8 @@ struct EventReader<Value>: Sendable {
     /// Shared with the copy that the stream keeps.
     let endMarkerData: Locked<Data?> = Locked(nil)
 
-    /// Waits for one event, and takes any more that are already there.
-    @concurrent mutating func nextBatch() async -> Fresh<Batch<ServerEvent<Value>>> {
-        var batch: Batch<ServerEvent<Value>> = Batch()
+    @concurrent mutating func nextBatch() async -> Fresh<Batch<Value>> {
+        var batch: Batch<Value> = Batch()
         while batch.count == 0, batch.end == nil {
             do {
                 do {
@@ -32,7 +33,7 @@ struct EventReader<Value>: Sendable {
         return Fresh(value: batch)
     }
 
-    private mutating func fill(_ batch: inout Batch<ServerEvent<Value>>) async throws {
+    private mutating func fill(_ batch: inout Batch<Value>) async throws {
         let call: Call = decoder.call
         var reply: HTTPResponse? = response
         if reply == nil { reply = try await call.openEvents(of: endpoint, after: parser.lastID) }
@@ -63,7 +64,7 @@ struct EventReader<Value>: Sendable {
     }
 
     private mutating func take(
-        _ event: EventParser.RawEvent, into batch: inout Batch<ServerEvent<Value>>
+        _ event: EventParser.RawEvent, into batch: inout Batch<Value>
     ) throws {
         if isEndMarker(event) {
             endMarkerData.withLock { $0 = event.data }
@@ -79,7 +80,7 @@ struct EventReader<Value>: Sendable {
         }
         guard options.names?.contains(event.name) ?? true else { return }
         do {
-            let value: Value = try decoder.decode(
+            let value = try decoder.decode(
                 eventData: data, at: "event \(count - 1), \(event.name.quoted)")
             batch.append(ServerEvent(name: event.name, id: parser.lastID, value: value))
         } catch {

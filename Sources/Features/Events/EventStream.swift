@@ -9,17 +9,16 @@ public struct EventStream<Value>: AsyncSequence, Sendable {
 
     /// Reads the events.
     public struct AsyncIterator: AsyncIteratorProtocol {
-        fileprivate var reader: EventReader<Value>
-        fileprivate var batch: Batch<ServerEvent<Value>> = Batch()
+        fileprivate var events: BatchIterator<EventReader<Value>>
 
         public nonisolated(nonsending) mutating func next() async throws -> ServerEvent<Value>? {
-            if batch.count == 0, batch.end == nil { batch = await reader.nextBatch().value }
-            try Task.checkCancellation()
-            return try batch.next()
+            try await events.next()
         }
     }
 
-    public func makeAsyncIterator() -> AsyncIterator { AsyncIterator(reader: reader) }
+    public func makeAsyncIterator() -> AsyncIterator {
+        AsyncIterator(events: BatchIterator(reader))
+    }
 
     /// Decodes the data of the ``EventOptions/endMarker`` that ended the loop, with the call's
     /// serializers and styles. `String` gives it as it came.

@@ -20,28 +20,25 @@ public struct ElementStream<Element>: AsyncSequence, Sendable {
 
     /// Reads the elements.
     public struct AsyncIterator: AsyncIteratorProtocol {
-        fileprivate var reader: Reader
-        fileprivate var batch: Batch<Element> = Batch()
+        fileprivate var elements: BatchIterator<Reader>
 
         public nonisolated(nonsending) mutating func next() async throws -> Element? {
-            if batch.count == 0, batch.end == nil { batch = await reader.nextBatch().value }
-            try Task.checkCancellation()
-            return try batch.next()
+            try await elements.next()
         }
     }
 
     public func makeAsyncIterator() -> AsyncIterator {
-        AsyncIterator(reader: Reader(body: body, framing: framing, decoder: decoder))
+        AsyncIterator(
+            elements: BatchIterator(Reader(body: body, framing: framing, decoder: decoder)))
     }
 
-    fileprivate struct Reader: Sendable {
+    fileprivate struct Reader: BatchReader {
         let body: HTTPBody
         var framing: any Framing
         let decoder: FrameDecoder<Element>
         var buffer: FrameBuffer?
         var count: Int = 0
 
-        /// Waits for one element, and takes any more that are already there.
         @concurrent mutating func nextBatch() async -> Fresh<Batch<Element>> {
             var batch: Batch<Element> = Batch()
             let limit: Int = decoder.call.plan.configuration.limits.elementBytes
@@ -88,7 +85,7 @@ extension Client {
         try await elements(endpoint, choosingFraming: { _ in framing }, read)
     }
 
-    package nonisolated(nonsending) func elements<Element, Result>(
+    nonisolated(nonsending) func elements<Element, Result>(
         _ endpoint: Endpoint<Element>, choosingFraming choose: (HTTPResponse.Head) -> any Framing,
         _ read: nonisolated(nonsending) (ElementStream<Element>) async throws -> Result
     ) async throws -> Result {

@@ -2,13 +2,13 @@ import ErrandCore
 import Foundation
 
 /// Decodes the frames of one streamed reply as an endpoint's result type.
-package struct FrameDecoder<Output>: Sendable {
-    package let call: Call
+struct FrameDecoder<Output>: Sendable {
+    let call: Call
     private let endpoint: Endpoint<Output>
     private let template: BufferedReply
 
     /// The serializer is chosen once. `mediaType` labels each frame.
-    package init(
+    init(
         _ endpoint: Endpoint<Output>, call: Call, response: HTTPResponse, mediaType: MediaType?
     ) throws {
         if response.body.length != 0 { try response.headers.checkDecompressed() }
@@ -28,12 +28,12 @@ package struct FrameDecoder<Output>: Sendable {
     }
 
     /// Whether the result type is the frame's bytes.
-    package var isRaw: Bool {
+    var isRaw: Bool {
         endpoint.decodedType == Data.self || endpoint.decodedType == Data?.self
     }
 
     /// `place` says which frame it is, for an error.
-    package func decode(_ frame: Data, at place: @autoclosure () -> String) throws -> Output {
+    func decode(_ frame: Data, at place: @autoclosure () -> String) throws -> Output {
         var reply: BufferedReply = template
         reply.response.body = HTTPBody(frame)
         do {
@@ -48,41 +48,11 @@ package struct FrameDecoder<Output>: Sendable {
     }
 
     /// An error that names the call, with the frame that caused it as its body.
-    package func failure(_ error: any Error, about frame: Data? = nil) -> any Error {
+    func failure(_ error: any Error, about frame: Data? = nil) -> any Error {
         let known: any Error = ClientError.wrapping(error, as: .decoding, "the stream is malformed")
         guard let frame else { return call.explain(known, head: template.response.head) }
         var response: HTTPResponse = template.response
         response.body = HTTPBody(frame)
         return call.explain(known, response: response)
-    }
-}
-
-/// Values that were decoded together off the caller's actor, and what comes after them.
-package struct Batch<Value> {
-    /// Enough to make the hop cheap, and few enough that tiny frames cannot pile up.
-    package static var capacity: Int { 512 }
-
-    private var values: [Value?] = []
-    private var position: Int = 0
-    /// The end of the stream, which the reader meets after the values.
-    package var end: Result<Void, any Error>?
-
-    package init() {}
-
-    package var count: Int { values.count - position }
-
-    package mutating func append(_ value: Value) {
-        values.append(value)
-    }
-
-    /// The next value, or nil at the end. An error is thrown once.
-    package mutating func next() throws -> Value? {
-        guard count > 0 else {
-            defer { end = .success(()) }
-            try end?.get()
-            return nil
-        }
-        position += 1
-        return values[position - 1].take()
     }
 }

@@ -21,19 +21,19 @@ extension Framing {
 }
 
 /// The unparsed bytes of a stream, and the reader that adds to them.
-package struct FrameBuffer: Sendable {
-    package var bytes: Data = Data()
-    package private(set) var isAtEnd: Bool = false
+struct FrameBuffer: Sendable {
+    var bytes: Data = Data()
+    private(set) var isAtEnd: Bool = false
     private let reader: BodyReader
     private let limit: Int
 
-    package init(_ body: HTTPBody, limit: Int) throws {
+    init(_ body: HTTPBody, limit: Int) throws {
         reader = try body.open()
         self.limit = limit
     }
 
     /// Call it only when what is there holds no whole frame.
-    package mutating func readMore() async throws {
+    mutating func readMore() async throws {
         // The slack is for a frame's own delimiter or field name.
         guard bytes.count - 64 <= limit else { throw ClientError.oversizedElement(limit) }
         guard let chunk: Data = try await reader.read() else {
@@ -51,7 +51,7 @@ package struct FrameBuffer: Sendable {
 }
 
 extension ClientError {
-    package static func oversizedElement(_ limit: Int) -> ClientError {
+    static func oversizedElement(_ limit: Int) -> ClientError {
         .tooLarge(
             "one event or element of the stream", limit: limit, setting: "limits.elementBytes")
     }
