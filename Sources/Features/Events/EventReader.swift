@@ -23,7 +23,9 @@ struct EventReader<Payload>: BatchReader {
             do {
                 do {
                     try await fill(&batch)
-                } catch let error as ClientError where error.isLostConnection && batch.count == 0 {
+                } catch let error as ClientError
+                    where error.hasNetworkFailure(upTo: .silent) && batch.count == 0
+                {
                     try await waitToReconnect(after: error)
                 }
             } catch {

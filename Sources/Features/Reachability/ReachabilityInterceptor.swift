@@ -19,7 +19,7 @@ public struct ReachabilityInterceptor: Interceptor {
         while true {
             do {
                 return try await next(request)
-            } catch let error as ClientError where error.kind == .offline || error.kind == .dns {
+            } catch let error as ClientError where error.hasNetworkFailure(upTo: .unreachable) {
                 guard canRepeat || (request.body.isReplayable && !error.mayHaveBeenSent),
                     try await reachability.waitOutAnOutage()
                 else { throw error }

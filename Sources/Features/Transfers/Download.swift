@@ -27,15 +27,18 @@ struct Download {
             let download = Download(call: call, destination: start.destination, file: file)
             guard try download.isContent(response) else { return response.head }
             let before = file.length
-            guard let plan = try call.explaining(response.head, { try download.prepare(for: response) })
+            guard
+                let plan = try call.explaining(
+                    response.head, { try download.prepare(for: response) })
             else {
                 try noteRestart()
                 continue
             }
             do {
                 try await download.save(response, by: plan, progress)
-            } catch let error as ClientError where error.isLostConnection {
-                try losses.add(error, at: file.length, limit: call.plan.configuration.retry.maxAttempts)
+            } catch let error as ClientError where error.hasNetworkFailure(upTo: .silent) {
+                try losses.add(
+                    error, at: file.length, limit: call.plan.configuration.retry.maxAttempts)
                 continue
             }
             // A server may send a range in several parts.
@@ -103,7 +106,9 @@ struct Download {
         do {
             return try await call.openStream { $0.options[LostBody.self] = lostBody }
         } catch let error as ClientError {
-            if let loss, lostBody?.wasRetried == false, error.kind == .connection { throw loss.error }
+            if let loss, lostBody?.wasRetried == false, error.kind == .connection {
+                throw loss.error
+            }
             guard error.status == 416, let file = start.file, file.length > 0, file.record != nil
             else { throw error }
             try file.restart(as: nil)

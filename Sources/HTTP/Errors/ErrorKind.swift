@@ -65,11 +65,3 @@ extension ClientError {
         public static let call: TimeoutPhase = TimeoutPhase(description: "call")
     }
 }
-
-extension ClientError {
-    /// Whether the network failed a stream, so that opening it again may help.
-    package var isLostConnection: Bool {
-        kind == .connection || kind == .dns || kind == .offline || timeout == .idle
-            || timeout == .connect
-    }
-}

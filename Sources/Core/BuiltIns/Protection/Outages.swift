@@ -6,8 +6,8 @@ extension HTTPStatus {
 extension ClientError {
     /// Whether no answer could be had for now. A certificate that is refused is not such a case.
     var isOutage: Bool {
-        [.connection, .dns, .offline, .timeout, .invalidResponse, .rateLimited, .circuitOpen]
-            .contains(kind) || (kind == .status && status?.isOutage == true)
+        hasNetworkFailure(upTo: .unanswered) || kind == .rateLimited || kind == .circuitOpen
+            || (kind == .status && status?.isOutage == true)
     }
 
     /// Refuses a request before it is sent, and says when to come back.

@@ -86,13 +86,15 @@ public struct RetryPolicy: Sendable {
     func delay(
         after attempt: Attempt, now: @autoclosure () -> Date, random: @autoclosure () -> Double
     ) -> Duration? {
-        guard attempt.number < maxAttempts, attempt.error?.kind.isOfTheNetwork ?? true else {
+        guard attempt.number < maxAttempts,
+            attempt.error?.hasNetworkFailure(upTo: .unexplained) ?? true
+        else {
             return nil
         }
         let decision: Decision = rule?(attempt) ?? .standard
         let isTransient: Bool =
             attempt.response.map(retries)
-            ?? (attempt.error?.isConnectionFailure == true)
+            ?? (attempt.error?.hasNetworkFailure(upTo: .disconnected) == true)
         guard decision.retries ?? isTransient, attempt.request.body.isReplayable,
             attempt.request.isIdempotent || attempt.error?.mayHaveBeenSent == false
         else { return nil }
@@ -114,19 +116,5 @@ public struct RetryPolicy: Sendable {
     func backoff(after number: Int, random: Double) -> Duration {
         let seconds: Double = baseDelay.seconds * exp2(Double(min(number - 1, 60)))
         return min(Duration(clampingSeconds: seconds * (1 + jitter * random)), maxDelay.clamped)
-    }
-}
-
-extension ClientError {
-    /// A server that went silent is not among these: it may still be working on the request.
-    fileprivate var isConnectionFailure: Bool {
-        kind == .connection || kind == .dns || kind == .offline || timeout == .connect
-    }
-}
-
-extension ClientError.Kind {
-    /// Whether another attempt could end differently.
-    fileprivate var isOfTheNetwork: Bool {
-        [.connection, .dns, .offline, .timeout, .invalidResponse, .transport].contains(self)
     }
 }
