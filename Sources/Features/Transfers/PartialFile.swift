@@ -103,7 +103,7 @@ final class PartialFile {
     }
 
     func append(_ chunk: Data) throws {
-        guard writeAll(chunk, to: descriptor) else { throw ClientError.file("write", path) }
+        try chunk.write(to: descriptor, at: path)
         length += Int64(chunk.count)
     }
 

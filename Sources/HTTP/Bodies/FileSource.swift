@@ -68,9 +68,7 @@ extension HTTPBody {
         defer { closeDescriptor(descriptor) }
         do {
             for try await chunk: Data in self {
-                guard writeAll(chunk, to: descriptor) else {
-                    throw ClientError.file("write", file.path)
-                }
+                try chunk.write(to: descriptor, at: file.path)
             }
         } catch {
             unlink(file.path)
@@ -81,4 +79,16 @@ extension HTTPBody {
 
 private func openDescriptor(_ path: String) -> Int32 {
     open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0o600)
+}
+
+extension Data {
+    /// Writes these bytes to an open file. `path` is for the error.
+    package func write(to descriptor: Int32, at path: String) throws(ClientError) {
+        do {
+            try FileHandle(fileDescriptor: descriptor).write(contentsOf: self)
+        } catch {
+            let cause = (error as NSError).userInfo[NSUnderlyingErrorKey] as? NSError
+            throw .file("write", path, code: Int32(clamping: cause?.code ?? Int(EIO)))
+        }
+    }
 }

@@ -45,8 +45,10 @@ extension ClientError {
 
 extension ClientError {
     /// The failure of the system call just made, from `errno`.
-    package static func file(_ action: String, _ path: @autoclosure () -> String) -> ClientError {
-        let reason: String = String(cString: strerror(errno))
+    package static func file(
+        _ action: String, _ path: @autoclosure () -> String, code: Int32 = errno
+    ) -> ClientError {
+        let reason = String(cString: strerror(code))
         return ClientError(.file, "could not \(action) \(path().quoted): \(reason)")
     }
 }

@@ -13,15 +13,19 @@ package enum PrivateFile {
         let flags: Int32 = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC
         var descriptor: Int32 = open(temporary, flags, 0o600)
         if descriptor < 0, errno == ENOENT {
-            makeFolders(above: path)
+            try? FileManager.default.createDirectory(
+                at: URL(fileURLWithPath: path).deletingLastPathComponent(),
+                withIntermediateDirectories: true, attributes: [.posixPermissions: 0o700])
             descriptor = open(temporary, flags, 0o600)
         }
         guard descriptor >= 0 else { throw .file("write", path) }
         defer { closeDescriptor(descriptor) }
-        guard parts.allSatisfy({ writeAll($0, to: descriptor) }),
-            !isDurable || fsync(descriptor) == 0, rename(temporary, path) == 0
-        else {
-            let error: ClientError = .file("write", path)
+        do throws(ClientError) {
+            for part in parts { try part.write(to: descriptor, at: path) }
+            guard !isDurable || fsync(descriptor) == 0, rename(temporary, path) == 0 else {
+                throw .file("write", path)
+            }
+        } catch {
             unlink(temporary)
             throw error
         }
@@ -91,11 +95,6 @@ package enum PrivateFile {
             tv_sec: Int(clamping: Int64(seconds)),
             tv_nsec: Int((seconds - seconds.rounded(.down)) * 1e9))
         return [time, time]
-    }
-
-    private static func makeFolders(above path: String) {
-        let names: [String] = path.pieces(separatedBy: "/")
-        for depth: Int in 1..<names.count { mkdir(names[..<depth].joined(separator: "/"), 0o700) }
     }
 }
 
