@@ -2,9 +2,11 @@ import ErrandSerializers
 import Foundation
 import Testing
 
-/// Nicolas Seriot's JSONTestSuite (MIT), which is kept beside the package and not in it.
-private let folder = URL(filePath: #filePath).deletingLastPathComponent()
-    .appending(path: "../../../shared/data/json-conformance").standardizedFileURL
+/// Nicolas Seriot's JSONTestSuite (MIT), which is not part of the package.
+private let folder = URL(
+    filePath: ProcessInfo.processInfo.environment["ERRAND_MATERIALS"] ?? "/dev/null"
+)
+.appending(path: "data/json-conformance")
 
 private struct Skipping: Decodable {
     var kept: Int
@@ -13,7 +15,7 @@ private struct Skipping: Decodable {
 @Suite(
     .enabled(
         if: FileManager.default.fileExists(atPath: folder.path),
-        "JSONTestSuite's files are not in ../shared/data/json-conformance"))
+        "JSONTestSuite's files are not in $ERRAND_MATERIALS/data/json-conformance"))
 struct ConformanceTests {
     private func cases(_ prefix: String) throws -> [(name: String, text: Data)] {
         let names = try FileManager.default.contentsOfDirectory(atPath: folder.path)

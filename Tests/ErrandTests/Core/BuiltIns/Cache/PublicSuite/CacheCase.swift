@@ -18,9 +18,10 @@ struct CacheCase: Decodable, Sendable {
     /// Each says what the client sends, what the origin answers, and what must come of it.
     let requests: [JSON]
 
-    static let file = URL(filePath: #filePath).deletingLastPathComponent()
-        .appending(path: "../../../../../shared/data/cache-tests/cache-tests.json")
-        .standardizedFileURL
+    static let file = URL(
+        filePath: ProcessInfo.processInfo.environment["ERRAND_MATERIALS"] ?? "/dev/null"
+    )
+    .appending(path: "data/cache-tests/cache-tests.json")
 
     static func all() throws -> [CacheCase] {
         struct Suite: Decodable { let tests: [CacheCase] }

@@ -5,7 +5,7 @@ import Testing
 @Suite(
     .enabled(
         if: FileManager.default.fileExists(atPath: CacheCase.file.path),
-        "The cases of cache-tests are not in ../shared/data/cache-tests"))
+        "The cases of cache-tests are not in $ERRAND_MATERIALS/data/cache-tests"))
 struct CacheSuiteTests {
     @Test func thePlayerKnowsEveryField() throws {
         let fields = try CacheCase.all().flatMap(\.requests).flatMap { $0.members ?? [] }
