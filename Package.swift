@@ -11,7 +11,7 @@ let package: Package = Package(
             name: "Errand",
             targets: [
                 "Errand", "ErrandHTTP", "ErrandCore", "ErrandFeatures", "ErrandSerializers",
- "ErrandReflection", "ErrandTransport",
+                "ErrandReflection", "ErrandTransport",
             ]),
         .library(name: "ErrandURLSession", targets: ["ErrandURLSession"]),
         .library(name: "ErrandUI", targets: ["ErrandUI"]),
@@ -24,8 +24,9 @@ let package: Package = Package(
             name: "ErrandCurl", path: "Sources/System/Curl",
             linkerSettings: [.linkedLibrary(":libcurl.so.4", .when(platforms: [.linux]))]),
         .target(name: "ErrandHTTP", path: "Sources/HTTP"),
-.target(name: "ErrandCore", dependencies: ["ErrandHTTP", "ErrandZlib"], path: "Sources/Core"),
-.target(name: "ErrandFeatures", dependencies: ["ErrandCore"], path: "Sources/Features"),
+        .target(
+            name: "ErrandCore", dependencies: ["ErrandHTTP", "ErrandZlib"], path: "Sources/Core"),
+        .target(name: "ErrandFeatures", dependencies: ["ErrandCore"], path: "Sources/Features"),
         .target(
             name: "ErrandSerializers", dependencies: ["ErrandHTTP"], path: "Sources/Serializers",
             linkerSettings: [.linkedLibrary("iconv", .when(platforms: apple))]),
@@ -44,15 +45,18 @@ let package: Package = Package(
         .target(
             name: "Errand",
             dependencies: [
-"ErrandHTTP", "ErrandCore", "ErrandFeatures", "ErrandSerializers", "ErrandReflection", "ErrandTransport",
+                "ErrandHTTP", "ErrandCore", "ErrandFeatures", "ErrandSerializers",
+                "ErrandReflection", "ErrandTransport",
                 .target(
                     name: "ErrandURLSession",
                     condition: .when(platforms: apple)),
             ]),
         .target(
-            name: "ErrandTesting", dependencies: ["ErrandCore", "ErrandFeatures", "ErrandSerializers"],
+            name: "ErrandTesting",
+            dependencies: ["ErrandCore", "ErrandFeatures", "ErrandSerializers"],
             path: "Sources/Testing"),
-        .target(name: "ErrandUI", dependencies: ["ErrandCore", "ErrandFeatures"], path: "Sources/UI"),
+        .target(
+            name: "ErrandUI", dependencies: ["ErrandCore", "ErrandFeatures"], path: "Sources/UI"),
         .systemLibrary(name: "ErrandMalloc", path: "Tests/Malloc"),
         .target(
             name: "ErrandFaults", dependencies: ["Errand", "ErrandTesting", "ErrandMalloc"],

@@ -20,7 +20,8 @@ extension Client {
             do { try await hook() } catch { failure = failure ?? error }
         }
         if let failure {
-            throw ClientError.wrapping(failure, as: .authentication, "the credentials were not all deleted")
+            throw ClientError.wrapping(
+                failure, as: .authentication, "the credentials were not all deleted")
         }
     }
 }

@@ -78,8 +78,8 @@ private final class ParametersReader: Encoder {
     func unkeyedContainer() -> any UnkeyedEncodingContainer { refuse(nil).unkeyedContainer() }
 
     func singleValueContainer() -> any SingleValueEncodingContainer {
- refuse(nil).singleValueContainer()
- }
+        refuse(nil).singleValueContainer()
+    }
 
     /// Notes the mistake, and gives an encoder whose output nobody reads.
     private func refuse(_ key: (any CodingKey)?) -> any Encoder {

@@ -27,7 +27,8 @@ struct DownloadStart: Interceptor {
         if !request.headers.contains("Accept-Encoding") {
             request.headers.add("Accept-Encoding", "identity")
         }
-        if file.length > 0, let record = file.record, record.source == Download.source(of: request) {
+        if file.length > 0, let record = file.record, record.source == Download.source(of: request)
+        {
             // With every byte there, asking for the last again shows that the file has not changed.
             let offset = max(min(file.length, (record.total ?? .max) - 1), 0)
             request.headers.add("Range", "bytes=\(offset)-")

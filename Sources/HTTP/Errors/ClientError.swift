@@ -35,7 +35,8 @@ public struct ClientError: Error {
     package var call: CallID?
     /// The whole reply, with its secrets, which is dropped before the caller sees the error.
     package var response: HTTPResponse?
-    package var decoding: CopyOnWrite<(serializers: SerializerRegistry, context: SerializerContext)>?
+    package var decoding:
+        CopyOnWrite<(serializers: SerializerRegistry, context: SerializerContext)>?
 
     /// Makes an error for a transport, serializer or interceptor to throw. The client adds the
     /// endpoint, the request and the number of attempts.

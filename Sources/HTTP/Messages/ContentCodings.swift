@@ -7,7 +7,9 @@ extension HTTPHeaders {
     ]
 
     /// The body's codings, in the order in which they were applied.
-    package var contentCodings: [String] { tokens(in: "Content-Encoding").filter { $0 != "identity" } }
+    package var contentCodings: [String] {
+        tokens(in: "Content-Encoding").filter { $0 != "identity" }
+    }
 
     /// Whether the body cannot be read as it is.
     package var isCompressed: Bool { contentCodings.contains(where: Self.compressions.contains) }

@@ -96,7 +96,9 @@ public struct SerializerRegistry: Sendable {
 
     /// The serializers that could decode `type`. It throws if there are none.
     @discardableResult
-    package func candidates(for type: Any.Type, format: BodyFormat?) throws -> [any InboundSerializer] {
+    package func candidates(for type: Any.Type, format: BodyFormat?) throws
+        -> [any InboundSerializer]
+    {
         var found: [any InboundSerializer] = candidates(for: type)
         if let format { found.removeAll { $0.format != format } }
         guard !found.isEmpty else {

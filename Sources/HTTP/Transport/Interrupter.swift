@@ -16,7 +16,6 @@
     /// Apart from `task`, because cancellation handlers run under that lock and may read this.
     private let state: Locked<State> = Locked(State())
 
-
     package init() {}
 
     package var reason: (any Error)? { state.withLock { $0.reason } }
@@ -26,7 +25,8 @@
     }
 
     /// Runs of `work` must not overlap.
-    package func run<Value: Sendable>(_ work: @escaping @Sendable () async throws -> Value) async throws
+    package func run<Value: Sendable>(_ work: @escaping @Sendable () async throws -> Value)
+        async throws
         -> Value
     {
         // A child that starts on this thread saves waking another.

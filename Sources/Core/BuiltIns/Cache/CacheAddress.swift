@@ -19,7 +19,8 @@ struct CacheAddress: Sendable {
         let authentication: Authentication? = request.options[AppliedAuthenticationKey.self]
         let account = request.account ?? authentication?.account
         let user: String? = account.map { "account " + $0 } ?? authentication?.scheme.fingerprint
-        let credentialHeader = (authentication?.scheme.place ?? .header("Authorization")).header?.lowercased()
+        let credentialHeader = (authentication?.scheme.place ?? .header("Authorization")).header?
+            .lowercased()
         let route: TransportSettings = next.transportSettings(for: request)
         var owner: [String] = [
             user ?? "", route.tls.identity?.fingerprint ?? "", route.unixSocket?.path ?? "",

@@ -14,8 +14,10 @@ public struct CacheInterceptor: Interceptor {
     public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
         let policy: CachePolicy = next.configuration.cachePolicy
         let asked: CacheDirectives = CacheDirectives(request.headers)
-                func requireNetwork() throws(ClientError) {
-            guard !next.isPrerequisite, policy == .cacheOnly || asked.has("only-if-cached") else { return }
+        func requireNetwork() throws(ClientError) {
+            guard !next.isPrerequisite, policy == .cacheOnly || asked.has("only-if-cached") else {
+                return
+            }
             throw ClientError(.notCached, "the cache has no reply, and the network may not be used")
         }
         guard let cache: HTTPCache = next.configuration.cache else {

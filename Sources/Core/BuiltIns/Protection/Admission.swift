@@ -72,7 +72,8 @@ extension Next {
     /// - Parameter check: Throws to refuse the request, or waits. It holds the request's place
     ///   meanwhile, and may run again if the built-in rate limiter then makes the request wait.
     public func callAsFunction(
-        _ request: HTTPRequest, checkingAtDeparture check: @escaping @Sendable () async throws -> Void
+        _ request: HTTPRequest,
+        checkingAtDeparture check: @escaping @Sendable () async throws -> Void
     ) async throws -> HTTPResponse {
         try await admitting(check: check) { try await $0(request) }
     }

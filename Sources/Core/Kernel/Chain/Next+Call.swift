@@ -44,7 +44,8 @@ extension Next {
         // What has cancelled this call came too early to see that one.
         if let reason = call.interrupter.reason { other.interrupter.interrupt(reason) }
         other.progress.withLock { $0.acceptedStatuses = accepted }
-        other.setDeadline(after: configuration.timeouts.call ?? .seconds(120), setting: "timeouts.call")
+        other.setDeadline(
+            after: configuration.timeouts.call ?? .seconds(120), setting: "timeouts.call")
         return Task { [request] in
             try? await other.interrupter.run {
                 try await Next(call: other, position: hop.position)(request).body.close()

@@ -64,7 +64,9 @@ final class CallCenter: Sendable {
         }
     }
 
-    func interrupter(of id: CallID) -> Interrupter? { state.withLock { $0.running[id]?.interrupter } }
+    func interrupter(of id: CallID) -> Interrupter? {
+        state.withLock { $0.running[id]?.interrupter }
+    }
 
     /// Without prerequisites, whose results others may need even so.
     var interrupters: [Interrupter] {
