@@ -40,7 +40,7 @@ let package: Package = Package(
             ],
             path: "Sources/Transport", exclude: ["URLSession"]),
         .target(
-            name: "ErrandURLSession", dependencies: ["ErrandCore"],
+            name: "ErrandURLSession", dependencies: ["ErrandCore", "ErrandFeatures"],
             path: "Sources/Transport/URLSession"),
         .target(
             name: "Errand",
@@ -84,6 +84,10 @@ let package: Package = Package(
                 .defaultIsolation(MainActor.self),
                 .enableUpcomingFeature("NonisolatedNonsendingByDefault"),
             ]),
+        // As a user's package sees the library: without `package` declarations.
+        .testTarget(
+            name: "ReplacementTests", dependencies: ["Errand", "ErrandTesting"],
+            packageAccess: false),
         .testTarget(name: "JSONTests", dependencies: ["Errand", "ErrandTesting"]),
         .testTarget(name: "ReflectionTests", dependencies: ["Errand", "ErrandTesting"]),
     ],

@@ -14,7 +14,10 @@ jobs:
     container: swift:6.3-bookworm
     timeout-minutes: 30
     steps:
+      # The API is compared with that of the last release.
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
       - run: git config --global --add safe.directory '*'
       - run: bash .ci/run
 

@@ -53,7 +53,7 @@ extension SecretNames {
         }.joined(separator: "--" + boundary)
     }
 
-    private func redact(json bytes: [UInt8]) -> String {
+    private func redact(json bytes: [UInt8], depth: Int = 0) -> String {
         var output: [UInt8] = []
         var index: Int = 0
         while index < bytes.count {
@@ -71,7 +71,7 @@ extension SecretNames {
                 output += "\(text):\"\(Self.placeholder)\"".utf8
                 index = Self.endOfValue(at: next + 1, in: bytes)
             } else if !isKey {
-                output += redact(jsonString: text).utf8
+                output += redact(jsonString: text, depth: depth).utf8
             } else {
                 output += text.utf8
             }
@@ -79,19 +79,25 @@ extension SecretNames {
         return String(decoding: output, as: UTF8.self)
     }
 
-    /// Hides the secrets of the links in a string, which has its quotes and may be cut.
-    private func redact(jsonString text: String) -> String {
+    /// Hides the secrets of the links, or the JSON, in a string. It has its quotes, and may be cut.
+    private func redact(jsonString text: String, depth: Int) -> String {
         guard text.utf8.contains(where: { "=@\\".utf8.contains($0) }) else { return text }
         // Go's encoder escapes every ampersand, Gson every equals sign, and PHP's every slash.
-        let plain = [("\\u0026", "&"), ("\\u003d", "="), ("\\/", "/")].reduce(text) {
-            $0.replacingOccurrences(of: $1.0, with: $1.1)
+        let withoutCutEscape = text.pieces(separatedBy: "\\").dropLast().joined(separator: "\\")
+        let readings = [text, text + "\"", withoutCutEscape + "\""].lazy.compactMap {
+            try? JSONDecoder().decode(String.self, from: Data($0.utf8))
         }
-        let clean = plain.components(separatedBy: "\\\"").map { piece in
-            piece.pieces(separatedBy: "\"").map {
-                redact(linksIn: $0.hasPrefix("http") ? redact(url: $0) : $0)
-            }.joined(separator: "\"")
-        }.joined(separator: "\\\"")
-        return clean == plain ? text : clean
+        guard let plain = readings.first else { return redact(linksIn: text) }
+        var clean = plain.hasPrefix("http") ? redact(url: plain) : plain
+        if depth < 2, clean.utf8.contains(UInt8(ascii: "\"")) {
+            clean = redact(json: Array(clean.utf8), depth: depth + 1)
+        }
+        clean = redact(linksIn: clean)
+        if clean == plain { return text }
+        let encoder = JSONEncoder()
+        encoder.outputFormatting = .withoutEscapingSlashes
+        let encoded = try? encoder.encode(clean)
+        return encoded.map { String(decoding: $0, as: UTF8.self) } ?? "\"\(Self.placeholder)\""
     }
 
     /// No JSON string spans lines, so a stray quote in other text spoils only its own line.

@@ -88,11 +88,14 @@ public struct SecretNames: Hashable, Sendable {
 
     /// The list for one body or query, with `code` if that is a request for a token.
     func adapted(to text: String) -> SecretNames {
-        guard hidesAuthorizationCodes, text.contains("code"),
-            ["grant_type", "grantType", "code_verifier", "client_secret"].contains(where: {
-                text.contains($0 + "\"") || text.contains($0 + "=")
-            })
-        else { return self }
+        guard hidesAuthorizationCodes, text.contains("code"), !text.contains("\"error") else {
+            return self
+        }
+        let isGrant = ["\"authorization_code\"", "=authorization_code", "\r\nauthorization_code"]
+            .contains { text.contains($0) }
+        guard isGrant || (text.contains("client_id") && text.contains("client_secret")) else {
+            return self
+        }
         var copy = self
         copy.names.insert("code")
         return copy

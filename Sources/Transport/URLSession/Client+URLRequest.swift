@@ -1,4 +1,5 @@
 import ErrandCore
+import ErrandFeatures
 import Foundation
 
 #if canImport(FoundationNetworking)

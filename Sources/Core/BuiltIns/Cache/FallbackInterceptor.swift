@@ -10,9 +10,11 @@ struct FallbackInterceptor: Interceptor {
     }
 
     func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
-        func takeOffer() -> (@Sendable () -> HTTPResponse?)? {
-            next.call.progress.withLock { $0.notes[Offer.self].take() }
-        }
+        // Not the call's notes, since an interceptor may have several requests under way.
+        let notes = Locked(CallOptions())
+        var next = next
+        next.hopNotes = notes
+        func takeOffer() -> (@Sendable () -> HTTPResponse?)? { notes.withLock { $0[Offer.self] } }
         do {
             let response = try await next(request)
             guard let offer = takeOffer(), response.status.isOutage, let standIn = offer() else {
@@ -37,6 +39,6 @@ extension Next {
     ///
     /// - Parameter response: Asked only then. Nil lets the failure stand.
     public func offerFallback(_ response: @escaping @Sendable () -> HTTPResponse?) {
-        call.progress.withLock { $0.notes[FallbackInterceptor.Offer.self] = response }
+        hopNotes?.withLock { $0[FallbackInterceptor.Offer.self] = response }
     }
 }

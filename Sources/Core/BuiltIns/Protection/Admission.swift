@@ -58,7 +58,7 @@ final class Admission: Checkpoint {
         if !next.configuration.networkInterceptors.isEmpty { leave() }
     }
 
-    fileprivate func leave() {
+    func leave() {
         _ = held.exchange(nil)
     }
 }

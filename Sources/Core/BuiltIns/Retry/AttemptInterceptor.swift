@@ -9,6 +9,9 @@ struct AttemptInterceptor: Interceptor {
         try request.options[LostBody.self]?.failFirstAttempt()
         var request = request
         let sends = Self.begin(&request, next)
+        next.hopNotes?.withLock { $0[LatestAttempt.self] = (request, next.position) }
+        // A check that was asked for above retry must not keep its place through a backoff.
+        defer { next.checkpoint?.leave() }
         do {
             let response = try await next(request)
             if response.status.code < 400 { next.client.state(RetryBudget.self).earn() }
@@ -29,7 +32,7 @@ struct AttemptInterceptor: Interceptor {
         next.call.progress.withLock { progress in
             progress.tries += 1
             progress.trail.confine(&request, secrets: next.configuration.secrets)
-            progress.trail.latest = Trail.Hop(request: request, position: next.position)
+            progress.trail.latest = Trail.Hop(request: request)
             return progress.sends
         }
     }
@@ -40,4 +43,9 @@ struct AttemptInterceptor: Interceptor {
         known.mayHaveBeenSent = true
         return known
     }
+}
+
+/// In a hop's notes: its request, and where in the chain that went on.
+enum LatestAttempt: PrivateCallOptionKey {
+    static let defaultValue: (request: HTTPRequest, position: Int)? = nil
 }

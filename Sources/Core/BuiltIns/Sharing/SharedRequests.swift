@@ -24,7 +24,8 @@ struct SharedRequests: ClientState {
             statuses = next.call.progress.withLock { $0.acceptedStatuses }
             identity = settings.tls.identity?.fingerprint
             let objects: [AnyObject?] = [
-                configuration.cache, configuration.rateLimiter, configuration.circuitBreaker,
+                configuration.cookies, configuration.cache, configuration.rateLimiter,
+                configuration.circuitBreaker,
             ]
             guards = objects.map { $0.map(ObjectIdentifier.init) }
             invalidations = configuration.cache?.invalidations

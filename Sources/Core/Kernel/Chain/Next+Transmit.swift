@@ -90,4 +90,6 @@ protocol Checkpoint: AnyObject, Sendable {
     /// Returns when `request` may go, with its place at the transport's gate reserved.
     func admit(_ request: inout HTTPRequest, _ next: Next) async throws -> Reservation
     func didTransmit(_ reservation: Reservation?, _ next: Next)
+    /// Gives up the place, if it is still held.
+    func leave()
 }

@@ -4,6 +4,8 @@ public struct Next: Sendable {
     var position: Int = 0
     /// Set for work that may outlive the call.
     var detached: DetachedWork?
+    /// What the interceptors of one hop leave for each other. It is set only where one needs it.
+    var hopNotes: Locked<CallOptions>?
     var checkpoint: (any Checkpoint)?
     /// Whether this runs outside any task that the call can cancel.
     var isInCallersTask: Bool = false

@@ -5,8 +5,6 @@ struct Trail {
     struct Hop {
         /// The request before credentials, cookies and compression.
         let request: HTTPRequest
-        /// Where in the chain it was.
-        var position: Int = 0
         /// What the transport got, if anything.
         var sent: HTTPRequest?
     }
@@ -14,7 +12,8 @@ struct Trail {
     struct Redirect {
         let hop: Hop
         let head: HTTPResponse.Head
-        let target: URL?
+        /// Where it leads, and any other URL that an interceptor has taken it to mean.
+        var targets: [URL]
     }
 
     private(set) var redirects: [Redirect] = []
@@ -34,25 +33,36 @@ struct Trail {
         redirects.append(
             Redirect(
                 hop: Hop(request: request, sent: latest.take()?.sent), head: head,
-                target: request.url.resolving(location)))
+                targets: request.url.resolving(location).map { [$0] } ?? []))
         unfollowed += 1
     }
 
     /// Counts a request. If a redirect has led it to another origin, it loses the secret headers
-    /// that the call began with, and is marked so that no credentials are added further down.
+    /// that were sent elsewhere, and is marked so that no credentials are added further down.
     mutating func confine(_ request: inout HTTPRequest, secrets: SecretNames) {
         guard let first = redirects.first?.hop.request else { return }
-        if unfollowed > 0 { (followed, unfollowed) = (followed + 1, unfollowed - 1) }
-        if request.url == first.url { return }
-        // An interceptor may have read the location in a way of its own.
-        let source = redirects.last { $0.target == request.url }?.hop.request ?? first
+        let url = request.url
+        var index = redirects.lastIndex { $0.targets.contains(url) }
+        if unfollowed > 0 {
+            (followed, unfollowed) = (followed + 1, unfollowed - 1)
+            if index == nil, url != first.url {
+                index = redirects.count - 1
+                redirects[redirects.count - 1].targets.append(url)
+            }
+        }
+        guard let index, url != first.url else { return }
+        let source = redirects[index].hop.request
         if request.earlierOrigins.isEmpty {
             request.earlierOrigins =
                 source.origin?.covers(request.origin) == true
                 ? source.earlierOrigins : source.visitedOrigins
         }
         if request.earlierOrigins.isEmpty { return }
-        let bound = Set(first.headers.filter { secrets.isBoundToOrigin($0.name) })
+        // A header that was added for this very origin, after the call had left home, may stay.
+        let elsewhere = redirects.map(\.hop.request).filter { [origin = request.origin] in
+            $0.earlierOrigins.isEmpty || $0.origin != origin
+        }
+        let bound = Set(elsewhere.flatMap(\.headers).filter { secrets.isBoundToOrigin($0.name) })
         request.headers.removeAll(where: bound.contains)
     }
 }

@@ -56,7 +56,13 @@ import Testing
         (MediaType.json, #"{"next":"/items?page=2&access_token=s3cret","a":"shown"}"#),
         (.json, #"{"next":"?access_token\u003ds3cret\u0026a\u003dshown"}"#),
         (.json, #"{"user.password":"s3cret","code":"shown"}"#),
-        (.json, #"{"grant_type":"shown","code":"s3cret"}"#),
+        (.json, #"{"grant_type":"authorization_code","code":"s3cret","a":"shown"}"#),
+        (.json, #"{"error":{"code":"shown","intent":{"client_id":1,"client_secret":"s3cret"}}}"#),
+        (
+            .json,
+            #"{"m":"{\"u\":\"https://h/?a=shown\\u0026token=s3cret\",\"password\":\"s3cret\"}"}"#
+        ),
+        (.json, #"{"p":"x?token=s3cret\\","env":"shown=1\npassword=s3cret"}"#),
         (.json, #"{"html":"<a href=\"/x?token=s3cret\">shown</a>"}"#),
         (.urlEncoded, "user.password=s3cret&a=shown"),
         (.urlEncoded, "grant_type=shown&code=s3cret"),
@@ -76,6 +82,11 @@ import Testing
         for text in [log.all[0], try recorder.data().text] {
             #expect(!text.contains("s3cret"), "\(text)")
             #expect(text.contains("shown"))
+        }
+        if type == .json {
+            let saved = try JSON(parsing: recorder.data())["log"]["entries"][0]["response"][
+                "content"]
+            #expect(throws: Never.self) { try JSON(parsing: Data(saved["text"].string ?? "")) }
         }
     }
 

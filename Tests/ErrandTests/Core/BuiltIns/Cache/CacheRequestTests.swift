@@ -41,6 +41,28 @@ import Testing
         #expect(stage.requests.map(\.url.path) == ["/x", "/x", "/near"])
     }
 
+    @Test func aStaleResponseStandsInOnlyForItsOwnRequest() async throws {
+        let latch = Latch()
+        let stage = Stage {
+            ($0.cache, $0.retry) = (HTTPCache(), .never)
+        } respond: { request, number in
+            if number == 1 {
+                return .say("b", 200, ["Cache-Control": "max-age=0, stale-if-error=60"])
+            }
+            if request.url.path == "/a" { try await latch.wait() }
+            return .say("", 503)
+        }
+        try await stage.get(.get("b"))
+        let both = ClosureInterceptor { request, next in
+            async let own = next(request)
+            try await latch.waitForArrivals()
+            #expect(try await next(HTTPRequest(url: url("https://api.test/b"))).status == 200)
+            latch.open()
+            return try await own
+        }
+        #expect(try await stage.failure(.get("a").interceptor(both)).status == 503)
+    }
+
     /// With quadratic time this would compare ten billion names.
     @Test func mergingManyHeadersEnds() {
         func headers(_ prefix: String) -> HTTPHeaders {

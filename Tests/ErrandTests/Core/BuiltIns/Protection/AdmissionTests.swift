@@ -125,6 +125,21 @@ import Testing
         #expect(stage.sent("Time") == ["0", "10"])
     }
 
+    @Test func aCheckFromAboveRetryHoldsNoPlaceInABackoff() async throws {
+        let stage = Stage(skipsSleeps: false) {
+            $0.limits.requestsPerOrigin = 1
+            $0.interceptors = [ClosureInterceptor { try await $1($0, checkingAtDeparture: {}) }]
+        } respond: { request, _ in
+            .say("ok", request.url.path == "/x" ? 503 : 200)
+        }
+        let waiting = stage.start()
+        try await stage.clock.waitForSleepers()
+        let other = stage.start(.get("y"))
+        try await waitUntil("the other call is sent") { stage.requests.count == 2 }
+        #expect(try await other.value == "ok")
+        waiting.cancel()
+    }
+
     @Test func aStalledClientDoesNotHoldUpAnotherWithTheSameLimiter() async throws {
         let (limiter, latch) = (RateLimiter(), Latch())
         let configure: Configure = { ($0.rateLimiter, $0.limits.requestsPerOrigin) = (limiter, 1) }

@@ -38,6 +38,41 @@ import Testing
         #expect(stage.sent("X-Api-Key") == ["key", "key", nil, nil, nil])
     }
 
+    @Test func aSecondTokenStaysHomeToo() async throws {
+        let stage = Stage {
+            $0.builtIns.redirects = Self.naive
+            $0.interceptors = [
+                ClosureInterceptor { request, next in
+                    var request = request
+                    request.headers["Authorization"] = "old"
+                    _ = try await next(request)
+                    request.headers["Authorization"] = "new"
+                    return try await next(request)
+                }
+            ]
+        } respond: { request, _ in
+            request.url.path == "/x" ? .say("", 302, ["Location": "https://other.test/y"]) : .say()
+        }
+        try await stage.get()
+        #expect(stage.sent("Authorization") == ["old", nil, "new", nil])
+    }
+
+    @Test func anotherRequestsRedirectCostsNoCredentials() async throws {
+        let stage = Stage {
+            $0.authentication = .bearer(token: "t")
+            $0.interceptors = [
+                ClosureInterceptor { request, next in
+                    _ = try await next(HTTPRequest(url: url("https://config.test/a")))
+                    return try await next(request)
+                }
+            ]
+        } respond: { request, _ in
+            request.url.path == "/a" ? .say("", 302, ["Location": "/b"]) : .say()
+        }
+        try await stage.get()
+        #expect(stage.sent("Authorization") == [nil, nil, "Bearer t"])
+    }
+
     @Test func anInterceptorThatStartsAgainHasItsCredentials() async throws {
         let stage = Stage {
             $0.authentication = .bearer(token: "t")

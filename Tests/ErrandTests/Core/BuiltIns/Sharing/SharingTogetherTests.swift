@@ -45,6 +45,20 @@ import Testing
         #expect(try await stage.get().value == "new")
     }
 
+    @Test func twoJarsDoNotGetOneSession() async throws {
+        let stage = Stage {
+            $0.sharesIdenticalRequests = true
+        } respond: { [latch] _, _ in
+            try await latch.wait()
+            return .say()
+        }
+        let calls = (0..<2).map { _ in stage.start(.get().configured { $0.cookies = CookieJar() }) }
+        try await waitForCallers(2, of: stage)
+        latch.open()
+        for call in calls { _ = try await call.value }
+        #expect(stage.requests.count == 2)
+    }
+
     @Test func oneRetryServesAll() async throws {
         let stage = Stage(skipsSleeps: false) {
             ($0.sharesIdenticalRequests, $0.retry.budget) = (true, 2)
