@@ -8,7 +8,7 @@ public struct EndpointLabel: Hashable, Sendable, CustomStringConvertible {
     }
 
     private let method: HTTPMethod
-    private let target: Target
+    let target: Target
     private let givenName: String?
 
     package init(method: HTTPMethod, target: Target, givenName: String?) {

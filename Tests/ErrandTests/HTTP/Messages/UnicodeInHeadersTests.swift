@@ -2,6 +2,8 @@ import Errand
 import Foundation
 import Testing
 
+@testable import ErrandCore
+@testable import ErrandFeatures
 @testable import ErrandHTTP
 
 /// HTTP's grammar is one of bytes, so Unicode's rules for case and for characters must not apply.
