@@ -5,10 +5,10 @@ import Synchronization
 
 @main enum ChatExample {
     static func main() async throws {
-        let server: LoopbackServer = try LoopbackServer { PretendModel.reply(to: $0) }
-        let chat: ChatClient = ChatClient(baseURL: server.url, apiKey: "example-key")
+        let server = try LoopbackServer { PretendModel.reply(to: $0) }
+        let chat = ChatClient(baseURL: server.url, apiKey: "example-key")
 
-        let file: StoredFile = try await uploadNotes(with: chat)
+        let file = try await uploadNotes(with: chat)
         server.enqueue([.text("Busy", status: 503)])
         try await ask(Prompt(text: "Read my notes", fileIDs: [file.id]), of: chat)
         try await ask(Prompt(text: "Write a novel"), of: chat)
@@ -18,13 +18,13 @@ import Synchronization
     }
 
     private static func uploadNotes(with chat: ChatClient) async throws -> StoredFile {
-        let notes: URL = FileManager.default.temporaryDirectory.appending(path: "\(UUID()).txt")
+        let notes = FileManager.default.temporaryDirectory.appending(path: "\(UUID()).txt")
         try Data(repeating: UInt8(ascii: "a"), count: 4 << 20).write(to: notes)
         defer { try? FileManager.default.removeItem(at: notes) }
 
         // The steps differ from run to run, so only each quarter is shown.
-        let shown: Mutex<Int> = Mutex(0)
-        let file: StoredFile = try await chat.upload(notes) { progress in
+        let shown = Mutex(0)
+        let file = try await chat.upload(notes) { progress in
             shown.withLock { percent in
                 while Double(percent + 25) <= (progress.fraction ?? 0) * 100 {
                     percent += 25

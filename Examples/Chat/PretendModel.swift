@@ -20,12 +20,12 @@ enum PretendModel {
         case "":
             return .json(#"{"type":"invalid_request","message":"Empty prompt"}"#, status: 400)
         case "Write a novel":
-            let failure: String = event("error", #"{"type":"overloaded","message":"Try later"}"#)
+            let failure = event("error", #"{"type":"overloaded","message":"Try later"}"#)
             return stream(deltas("It was", " a dark") + [failure])
         case "Count to five":
             return stream(deltas("One,", " two,"))
         default:
-            let file: String = prompt["file_ids"][0].string ?? "nothing"
+            let file = prompt["file_ids"][0].string ?? "nothing"
             return stream(deltas("I have", " read", " \(file).") + [event("done", "{}")])
         }
     }

@@ -24,7 +24,7 @@ struct CSVSerializer: ValueSerializer {
     }
 
     func decode(_ data: Data) -> Table {
-        let lines: [Substring] = String(decoding: data, as: UTF8.self).split(separator: "\n")
+        let lines = String(decoding: data, as: UTF8.self).split(separator: "\n")
         return Table(rows: lines.map { $0.components(separatedBy: ",") })
     }
 }
@@ -32,7 +32,7 @@ struct CSVSerializer: ValueSerializer {
 /// An interceptor of our own.
 struct NameTheCaller: Interceptor {
     func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
-        var request: HTTPRequest = request
+        var request = request
         request.headers["X-Caller"] = "demo"
         return try await next(request)
     }
@@ -40,9 +40,8 @@ struct NameTheCaller: Interceptor {
 
 /// Draws a progress bar over the one before.
 func drawBar(_ progress: TransferProgress) {
-    let filled: Int = Int((progress.fraction ?? 0) * 40)
-    let bar: String =
-        String(repeating: "#", count: filled) + String(repeating: ".", count: 40 - filled)
+    let filled = Int((progress.fraction ?? 0) * 40)
+    let bar = String(repeating: "#", count: filled) + String(repeating: ".", count: 40 - filled)
     print("    [\(bar)] \(progress.completed) bytes", terminator: "\r")
     fflush(nil)
 }
@@ -50,9 +49,9 @@ func drawBar(_ progress: TransferProgress) {
 @main
 struct Demo {
     static func main() async throws {
-        let server: LoopbackServer = try demoAPI()
+        let server = try demoAPI()
         defer { server.stop() }
-        let client: Client = Client(baseURL: server.url) {
+        let client = Client(baseURL: server.url) {
             $0.keys = .snakeCase
             $0.interceptors.append(NameTheCaller())
             $0.logging = LogSettings(level: .basic) { print("    \($0)") }
@@ -62,7 +61,7 @@ struct Demo {
         let user: User = try await client.send(Endpoint(.get, "users/{id}").path("id", 7))
         print("A typed GET: \(user.displayName)")
 
-        let grace: User = User(id: 8, displayName: "Grace")
+        let grace = User(id: 8, displayName: "Grace")
         let created: Response<User> = try await client.response(
             for: Endpoint(.post, "users").body(grace))
         print("A typed POST: \(created.status), \(created.value.displayName)")
@@ -79,7 +78,7 @@ struct Demo {
         let flaky: Response<String> = try await client.response(for: Endpoint(.get, "flaky"))
         print("A retried 503: \(flaky.value) after \(flaky.attempts) attempts")
 
-        let file: URL = FileManager.default.temporaryDirectory.appending(path: "\(UUID()).bin")
+        let file = FileManager.default.temporaryDirectory.appending(path: "\(UUID()).bin")
         try await client.download(Endpoint<Void>(.get, "movie.bin"), to: file, progress: drawBar)
         print("\nA download: \(try Data(contentsOf: file).count) bytes")
         try FileManager.default.removeItem(at: file)

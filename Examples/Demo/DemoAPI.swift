@@ -4,10 +4,9 @@ import Foundation
 
 /// The API that the demo calls, on a free loopback port.
 func demoAPI() throws -> LoopbackServer {
-    let users: [String] = (1...500).map { #"{"id":\#($0),"display_name":"User \#($0)"}"# }
-    let compressed: Data =
-        try HTTPBody("[\(users.joined(separator: ","))]").gzipped().data ?? Data()
-    let recovery: Recovery = Recovery()
+    let users = (1...500).map { #"{"id":\#($0),"display_name":"User \#($0)"}"# }
+    let compressed = try HTTPBody("[\(users.joined(separator: ","))]").gzipped().data ?? Data()
+    let recovery = Recovery()
 
     return try LoopbackServer { request in
         switch (request.method, request.path) {

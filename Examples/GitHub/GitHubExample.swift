@@ -7,39 +7,39 @@ import Foundation
     struct RunFailed: Error {}
 
     static func main() async throws {
-        let arguments: [String] = CommandLine.arguments
-        guard arguments.count == 3, let baseURL: URL = URL(string: arguments[1]) else {
+        let arguments = CommandLine.arguments
+        guard arguments.count == 3, let baseURL = URL(string: arguments[1]) else {
             return try serveTwoRuns()
         }
-        let gitHub: GitHubClient = GitHubClient(
+        let gitHub = GitHubClient(
             baseURL: baseURL, token: "example-token", cacheFolder: URL(filePath: arguments[2]))
         try await Tour(gitHub: gitHub).run()
     }
 
     private static func serveTwoRuns() throws {
-        let server: LoopbackServer = try LoopbackServer { PretendGitHub.reply(to: $0) }
-        let folder: URL = FileManager.default.temporaryDirectory.appending(path: UUID().uuidString)
+        let server = try LoopbackServer { PretendGitHub.reply(to: $0) }
+        let folder = FileManager.default.temporaryDirectory.appending(path: UUID().uuidString)
         defer { try? FileManager.default.removeItem(at: folder) }
 
-        for run: String in ["First run", "Second run"] {
-            let earlier: Int = server.requests.count
+        for run in ["First run", "Second run"] {
+            let earlier = server.requests.count
             print("== \(run)")
             print(try outputOfRun([server.url.absoluteString, folder.path]), terminator: "")
             print("The server saw:")
-            for request: RecordedRequest in server.requests.dropFirst(earlier) {
-                let status: Int = PretendGitHub.reply(to: request).status.code
+            for request in server.requests.dropFirst(earlier) {
+                let status = PretendGitHub.reply(to: request).status.code
                 print("  \(status) \(request.method) \(request.target)")
             }
         }
     }
 
     private static func outputOfRun(_ arguments: [String]) throws -> String {
-        let (process, output): (Process, Pipe) = (Process(), Pipe())
+        let (process, output) = (Process(), Pipe())
         process.executableURL = Bundle.main.executableURL
         process.arguments = arguments
         process.standardOutput = output
         try process.run()
-        let data: Data = try output.fileHandleForReading.readToEnd() ?? Data()
+        let data = try output.fileHandleForReading.readToEnd() ?? Data()
         process.waitUntilExit()
         guard process.terminationStatus == 0 else { throw RunFailed() }
         return String(decoding: data, as: UTF8.self)

@@ -15,7 +15,7 @@ enum PretendGitHub {
         }
         switch (request.method, request.path) {
         case (.get, "/repos/example/widgets"):
-            let repository: String = """
+            let repository = """
                 {"full_name":"example/widgets","stargazers_count":42,
                  "pushed_at":"2025-03-01T12:00:00Z"}
                 """
@@ -25,7 +25,7 @@ enum PretendGitHub {
         case (.post, "/repos/example/widgets/issues"):
             return newIssue(from: request)
         case (.get, "/search/repositories"):
-            let reset: Int = Int(Date().timeIntervalSince1970) + 3600
+            let reset = Int(Date().timeIntervalSince1970) + 3600
             return .json(
                 #"{"message":"API rate limit exceeded"}"#, status: 403,
                 headers: ["x-ratelimit-remaining": "0", "x-ratelimit-reset": "\(reset)"])
@@ -35,13 +35,13 @@ enum PretendGitHub {
     }
 
     private static func issues(for request: RecordedRequest) -> ScriptedReply {
-        let page: Int = request.query("page").flatMap { Int($0) } ?? 1
-        let items: [String] = titles.enumerated()
+        let page = request.query("page").flatMap { Int($0) } ?? 1
+        let items = titles.enumerated()
             .filter { $0.offset / pageSize + 1 == page }
             .map { #"{"number":\#($0.offset + 1),"title":"\#($0.element)"}"# }
-        var reply: ScriptedReply = tagged(
+        var reply = tagged(
             "[\(items.joined(separator: ","))]", version: "issues-\(page)", for: request)
-        if page * pageSize < titles.count, let host: String = request.headers["Host"] {
+        if page * pageSize < titles.count, let host = request.headers["Host"] {
             reply.headers["Link"] =
                 #"<http://\#(host)\#(request.path)?state=open&page=\#(page + 1)>; rel="next""#
         }
@@ -49,7 +49,7 @@ enum PretendGitHub {
     }
 
     private static func newIssue(from request: RecordedRequest) -> ScriptedReply {
-        let title: String = (try? JSON(parsing: request.body))?["title"].string ?? ""
+        let title = (try? JSON(parsing: request.body))?["title"].string ?? ""
         guard title.isEmpty else { return .json(#"{"number":6,"title":"\#(title)"}"#, status: 201) }
         return .json(
             #"{"message":"Validation Failed","errors":[{"field":"title","code":"missing_field"}]}"#,
@@ -59,7 +59,7 @@ enum PretendGitHub {
     private static func tagged(_ json: String, version: String, for request: RecordedRequest)
         -> ScriptedReply
     {
-        let tag: String = #""\#(version)""#
+        let tag = #""\#(version)""#
         let headers: HTTPHeaders = ["ETag": tag, "Cache-Control": "private, max-age=60"]
         return request.headers["If-None-Match"] == tag
             ? ScriptedReply(status: 304, headers: headers) : .json(json, headers: headers)

@@ -3,13 +3,13 @@ struct Tour {
     let gitHub: GitHubClient
 
     func run() async throws {
-        for name: String in ["widgets", "missing"] {
-            let found: Repository? = try await gitHub.repository(owner: "example", name: name)
+        for name in ["widgets", "missing"] {
+            let found = try await gitHub.repository(owner: "example", name: name)
             print(
                 "example/\(name)",
                 found.map { "has \($0.stargazersCount) stars" } ?? "does not exist")
         }
-        let issues: [Issue] = try await gitHub.openIssues(owner: "example", name: "widgets")
+        let issues = try await gitHub.openIssues(owner: "example", name: "widgets")
         print("Open issues: \(issues.map(\.number))")
 
         try await report("Create") {
@@ -27,7 +27,7 @@ struct Tour {
         } catch GitHubError.rateLimited(let wait) {
             print("\(step): rate limited for \(Int((wait / .seconds(60)).rounded())) minutes")
         } catch GitHubError.refused(let status, let problem) {
-            let details: [String] = (problem.errors ?? []).map { "\($0.field): \($0.code)" }
+            let details = (problem.errors ?? []).map { "\($0.field): \($0.code)" }
             print("\(step): \(status.code) \(problem.message) \(details)")
         }
     }

@@ -4,9 +4,9 @@ import Foundation
 
 @main enum MobileExample {
     static func main() async throws {
-        let pretend: PretendBackend = PretendBackend()
-        let server: LoopbackServer = try LoopbackServer { pretend.reply(to: $0) }
-        let folder: URL = FileManager.default.temporaryDirectory.appending(path: UUID().uuidString)
+        let pretend = PretendBackend()
+        let server = try LoopbackServer { pretend.reply(to: $0) }
+        let folder = FileManager.default.temporaryDirectory.appending(path: UUID().uuidString)
         defer { try? FileManager.default.removeItem(at: folder) }
 
         // On Apple platforms, an app would keep its token in the keychain.
@@ -19,7 +19,7 @@ import Foundation
 
         /// Prints the outcome of a step, and the requests that it took.
         func step(_ title: String, _ work: () async throws -> String) async throws {
-            let earlier: Int = server.requests.count
+            let earlier = server.requests.count
             do {
                 print("\(title): \(try await work())")
             } catch BackendError.invalid(let fields) {
@@ -29,15 +29,15 @@ import Foundation
             } catch BackendError.signedOut {
                 print("\(title): please sign in")
             }
-            for request: RecordedRequest in server.requests.dropFirst(earlier) {
-                let body: String = request.method == .patch ? " \(request.text)" : ""
+            for request in server.requests.dropFirst(earlier) {
+                let body = request.method == .patch ? " \(request.text)" : ""
                 print("  \(request.method) \(request.path)\(body)")
             }
         }
 
-        let backend: Backend = launch()
+        let backend = launch()
         try await step("First launch") { try await backend.profile().displayName }
-        for password: String in ["guess", "open sesame"] {
+        for password in ["guess", "open sesame"] {
             try await step("Sign in") {
                 try await backend.signIn(email: "user@example.com", password: password)
                 return "welcome"
@@ -51,9 +51,7 @@ import Foundation
         try await step("Rename") {
             try await backend.update(ProfileChange(displayName: .value(""))).displayName
         }
-        for (title, app): (String, Backend) in [
-            ("Avatar", backend), ("After a relaunch", launch()),
-        ] {
+        for (title, app) in [("Avatar", backend), ("After a relaunch", launch())] {
             try await step(title) {
                 "\(try await app.avatar(of: app.profile())?.count ?? 0) bytes"
             }

@@ -24,7 +24,7 @@ nonisolated final class PretendBackend: Sendable {
 
     func reply(to request: RecordedRequest) -> ScriptedReply {
         state.withLock { state in
-            let isSignedIn: Bool =
+            let isSignedIn =
                 state.accessToken.map {
                     request.headers["Authorization"] == "Bearer \($0)"
                 } ?? false
@@ -52,7 +52,7 @@ nonisolated final class PretendBackend: Sendable {
 
     private static func grant(_ state: inout State) -> ScriptedReply {
         state.grants += 1
-        let (access, refresh): (String, String) = ("a\(state.grants)", "r\(state.grants)")
+        let (access, refresh) = ("a\(state.grants)", "r\(state.grants)")
         (state.accessToken, state.refreshToken) = (access, refresh)
         return .json(
             #"{"access_token":"\#(access)","refresh_token":"\#(refresh)","expires_in":3600}"#)
@@ -60,18 +60,16 @@ nonisolated final class PretendBackend: Sendable {
 
     private static func patch(_ profile: inout JSON, with request: RecordedRequest) -> ScriptedReply
     {
-        let change: JSON = (try? JSON(parsing: request.body)) ?? [:]
+        let change = (try? JSON(parsing: request.body)) ?? [:]
         if change.contains("display_name"), change["display_name"].string?.isEmpty != false {
             return .json(#"{"errors":{"display_name":["must not be blank"]}}"#, status: 422)
         }
-        for key: String in ["display_name", "bio"] where change.contains(key) {
-            profile[key] = change[key]
-        }
+        for key in ["display_name", "bio"] where change.contains(key) { profile[key] = change[key] }
         return Self.profile(profile, for: request)
     }
 
     private static func profile(_ profile: JSON, for request: RecordedRequest) -> ScriptedReply {
-        var profile: JSON = profile
+        var profile = profile
         profile["avatar_url"] = JSON("http://\(request.headers["Host"] ?? "")/avatar.png")
         return .json(profile.description)
     }

@@ -6,7 +6,7 @@ extension Client {
         baseURL: URL, transport: (any Transport)? = nil,
         configure: @Sendable (inout Configuration) -> Void = { _ in }
     ) {
-        var configuration: Configuration = Configuration(baseURL: baseURL)
+        var configuration = Configuration(baseURL: baseURL)
         configure(&configuration)
         self.init(
             configuration: configuration, transport: transport ?? PlatformTransport(),
@@ -20,9 +20,9 @@ extension Client {
         host: String, transport: (any Transport)? = nil,
         configure: @Sendable (inout Configuration) -> Void = { _ in }
     ) {
-        let isBare: Bool = !host.utf8.contains { "/?#@\\".utf8.contains($0) || $0 <= 0x20 }
-        let shown: String = PercentEncoding.literal.encode(host.pieces(separatedBy: "@").last ?? "")
-        let url: URL? =
+        let isBare = !host.utf8.contains { "/?#@\\".utf8.contains($0) || $0 <= 0x20 }
+        let shown = PercentEncoding.literal.encode(host.pieces(separatedBy: "@").last ?? "")
+        let url =
             (isBare ? URL(string: "https://\(host)") : nil) ?? URL(string: "not-a-host:\(shown)")
         self.init(
             baseURL: url ?? URL(fileURLWithPath: "/"), transport: transport, configure: configure)
@@ -33,7 +33,7 @@ extension SerializerRegistry {
     /// The built-in serializers, all below priority 0: raw bytes, text and `Void` at -100, Codable
     /// JSON at -200, reflection at -300, multipart at -400 and URL-encoded forms at -500.
     public static var standard: SerializerRegistry {
-        var registry: SerializerRegistry = SerializerRegistry()
+        var registry = SerializerRegistry()
         registry.register(DataSerializer(), priority: -100)
         registry.register(TextSerializer(), priority: -100)
         registry.register(VoidSerializer(), priority: -100)

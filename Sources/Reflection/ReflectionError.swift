@@ -46,8 +46,7 @@ public struct ReflectionError: LocalizedError, CustomStringConvertible {
 
     /// `error`, blamed on a property unless it already names one.
     static func locating(_ error: any Error, in type: Any.Type, property: String) -> any Error {
-        guard var located: ReflectionError = error as? ReflectionError, located.property == nil
-        else { return error }
+        guard var located = error as? ReflectionError, located.property == nil else { return error }
         located.type = type
         located.property = property
         return located

@@ -31,7 +31,7 @@ public struct ReflectionSerializer: InboundSerializer, OutboundSerializer {
     public func decode<Value>(
         _ type: Value.Type, from data: Data, head: HTTPResponse.Head, context: SerializerContext
     ) throws -> Value {
-        let reflector: Reflector = reflector(for: context)
+        let reflector = reflector(for: context)
         return try reflector.decode(
             type, from: reflector.coder.parse(data).descendant(at: context.envelope))
     }
@@ -43,7 +43,7 @@ public struct ReflectionSerializer: InboundSerializer, OutboundSerializer {
     public func encode(
         _ arguments: [BodyArgument], into request: inout HTTPRequest, context: SerializerContext
     ) throws {
-        let reflector: Reflector = reflector(for: context)
+        let reflector = reflector(for: context)
         func encode<Value>(_ value: Value) throws -> Data { try reflector.encode(value) }
         try request.setJSON(
             arguments.jsonValue ?? (), changedFrom: arguments.original, coder: reflector.coder,
@@ -53,7 +53,7 @@ public struct ReflectionSerializer: InboundSerializer, OutboundSerializer {
 
     private func reflector(for context: SerializerContext) -> Reflector {
         guard followsCall else { return reflector }
-        var styled: Reflector = reflector
+        var styled = reflector
         styled.coder.keys = context.keys
         styled.coder.dates = context.dates
         return styled

@@ -27,8 +27,8 @@ extension HTTPRequest {
             }
             return
         }
-        let old: JSON = try coder.decode(JSON.self, from: encode(original))
-        let new: JSON = try coder.decode(JSON.self, from: encode(value))
+        let old = try coder.decode(JSON.self, from: encode(original))
+        let new = try coder.decode(JSON.self, from: encode(value))
         body = HTTPBody(
             try coder.merge(
                 defaults, under: coder.encode(JSON.mergePatch(from: old, to: new)), unlessIn: new))
@@ -43,15 +43,11 @@ extension JSONCoder {
         _ defaults: (any Encodable)?, under text: Data, unlessIn model: JSON = .null
     ) throws -> Data {
         guard let defaults, text.first == UInt8(ascii: "{") else { return text }
-        guard
-            let extra: [(key: String, value: JSON)] = try decode(JSON.self, from: encode(defaults))
-                .members
-        else {
+        guard let extra = try decode(JSON.self, from: encode(defaults)).members else {
             throw ClientError(.encoding, "the default parameters must be a struct or a dictionary")
         }
-        var object: JSON = try decode(JSON.self, from: text)
-        for (key, value): (String, JSON) in extra
-        where !object.contains(key) && !model.contains(key) {
+        var object = try decode(JSON.self, from: text)
+        for (key, value) in extra where !object.contains(key) && !model.contains(key) {
             object[key] = value
         }
         return try encode(object)

@@ -27,11 +27,11 @@ public struct JSONSerializer: InboundSerializer, OutboundSerializer {
     public func decode<Value>(
         _ type: Value.Type, from data: Data, head: HTTPResponse.Head, context: SerializerContext
     ) throws -> Value {
-        let decodable: any Decodable.Type = try type as? any Decodable.Type ?? cast(type)
-        let coder: JSONCoder = coder(for: context)
+        let decodable = try type as? any Decodable.Type ?? cast(type)
+        let coder = coder(for: context)
         let value: any Decodable
-        if let decoder: JSONDecoder = foundation?.decoder {
-            let text: Data =
+        if let decoder = foundation?.decoder {
+            let text =
                 context.envelope.isEmpty
                 ? data : try coder.encode(JSON(coder.parse(data).descendant(at: context.envelope)))
             value = try decoder.decode(decodable, from: text)
@@ -42,15 +42,15 @@ public struct JSONSerializer: InboundSerializer, OutboundSerializer {
     }
 
     public func canEncode(_ arguments: [BodyArgument], context: SerializerContext) -> Bool {
-        if let value: any Sendable = arguments.jsonValue { return value is any Encodable }
+        if let value = arguments.jsonValue { return value is any Encodable }
         return context.format == .json && arguments.allSatisfy(\.isEncodableField)
     }
 
     public func encode(
         _ arguments: [BodyArgument], into request: inout HTTPRequest, context: SerializerContext
     ) throws {
-        let coder: JSONCoder = coder(for: context)
-        let value: any Sendable = arguments.jsonValue ?? FieldObject(fields: arguments)
+        let coder = coder(for: context)
+        let value = arguments.jsonValue ?? FieldObject(fields: arguments)
         try request.setJSON(
             value, changedFrom: arguments.original, coder: coder, defaults: context.defaults
         ) {
@@ -69,12 +69,11 @@ private struct FieldObject: Encodable, Sendable {
     let fields: [BodyArgument]
 
     func encode(to encoder: any Encoder) throws {
-        var container: KeyedEncodingContainer<VerbatimKey> = encoder.container(
-            keyedBy: VerbatimKey.self)
+        var container = encoder.container(keyedBy: VerbatimKey.self)
         var names: Set<String> = []
-        for field: BodyArgument in fields {
-            guard let name: String = field.name,
-                let value: any Encodable = field.value as? any Encodable,
+        for field in fields {
+            guard let name = field.name,
+                let value = field.value as? any Encodable,
                 unwrap(field.value) != nil
             else { continue }
             guard names.insert(name).inserted else {

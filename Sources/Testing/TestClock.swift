@@ -33,9 +33,9 @@ public final class TestClock: ClientClock {
 
     /// Moves the clock on, and runs what falls due, in order.
     public func advance(by duration: Duration) {
-        let target: Duration = now + duration.clamped
+        let target = now + duration.clamped
         while true {
-            let action: TimerQueue.Action? = state.withLock { state in
+            let action = state.withLock { state in
                 state.now = max(state.now, min(state.timers.earliest ?? target, target))
                 return state.timers.popFirst(dueBy: target)
             }
@@ -54,7 +54,7 @@ public final class TestClock: ClientClock {
     public func schedule(
         after delay: Duration, _ action: @escaping @Sendable () -> Void
     ) -> @Sendable () -> Void {
-        let ticket: UInt64 = state.withLock { $0.timers.insert(at: $0.now + delay.clamped, action) }
+        let ticket = state.withLock { $0.timers.insert(at: $0.now + delay.clamped, action) }
         return { [state] in _ = state.withLock { $0.timers.remove(ticket) } }
     }
 
@@ -73,7 +73,7 @@ public final class TestClock: ClientClock {
             state.withLock { _ = $0.sleepers.remove(ObjectIdentifier(alarm)) }
             alarm.complete(.success(()))
         }
-        let ticket: UInt64 = state.withLock { state in
+        let ticket = state.withLock { state in
             state.sleepers.insert(ObjectIdentifier(alarm))
             return state.timers.insert(at: state.now + duration.clamped, wake)
         }

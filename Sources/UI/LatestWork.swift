@@ -28,7 +28,7 @@ final class LatestWork {
 
     /// Waits for the work, and for any that replaces it.
     func wait() async {
-        while let running: Task<Void, Never> = task { await running.value }
+        while let running = task { await running.value }
     }
 
     func cancel() {

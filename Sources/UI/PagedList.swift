@@ -69,8 +69,8 @@ public final class PagedList<Item> {
     private static func fetch<Output>(from start: ItemSequence<Output, Item>.AsyncIterator) -> Fetch
     {
         {
-            var iterator: ItemSequence<Output, Item>.AsyncIterator = start
-            let items: [Item] = try await iterator.nextItems()
+            var iterator = start
+            let items = try await iterator.nextItems()
             return Step(items: items, next: iterator.isFinished ? nil : fetch(from: iterator))
         }
     }

@@ -16,7 +16,7 @@ extension UIImageView {
         image = placeholder
         guard let item else { return slot.clear() }
         slot.show(item, from: loader) { [weak self] result in
-            if let data: Data = try? result.get().data, let image: UIImage = UIImage(data: data) {
+            if let data: Data = try? result.get().data, let image = UIImage(data: data) {
                 self?.image = image
             }
         }

@@ -20,7 +20,7 @@ public struct Account: Codable, Equatable, Reflectable, Sendable {
 
     /// The same number always gives the same account.
     public init(number: Int) {
-        let mixed: Int = (number + 1) * 7919 % 10_007
+        let mixed = (number + 1) * 7919 % 10_007
         id = 1_000_000 + number
         login = "user\(mixed)"
         displayName = ["Ada Lovelace", "Zoë Müller", "Grace \"Amazing\" Hopper"][number % 3]

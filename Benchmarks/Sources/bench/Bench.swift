@@ -17,12 +17,12 @@ struct Suite: Sendable {
                     ?? ()
             }
             if CommandLine.arguments.dropFirst().first == CallJob.flag {
-                let job: Data = Data((CommandLine.arguments.last ?? "").utf8)
+                let job = Data((CommandLine.arguments.last ?? "").utf8)
                 return try await JSONDecoder().decode(CallJob.self, from: job).run()
             }
-            let options: Options = try Options(Array(CommandLine.arguments.dropFirst()))
+            let options = try Options(Array(CommandLine.arguments.dropFirst()))
             guard !options.wantsHelp else { return print(Options.usage) }
-            let harness: Harness = Harness(options: options)
+            let harness = Harness(options: options)
             for suite in Suite.all
             where options.suites.isEmpty || options.suites.contains(suite.name) {
                 harness.begin(suite)

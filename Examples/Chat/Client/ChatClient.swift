@@ -21,10 +21,10 @@ struct ChatClient: Sendable {
         let endpoint: Endpoint<Delta> = Endpoint(.post, "v1/answers").body(prompt)
             .idempotencyKey(UUID().uuidString)
         // Pings are skipped. Without the marker, a cut answer would look whole.
-        let options: EventOptions = EventOptions(names: ["delta"], endMarker: .event("done"))
+        let options = EventOptions(names: ["delta"], endMarker: .event("done"))
         do {
             try await client.events(endpoint, options: options) { events in
-                for try await event: ServerEvent<Delta> in events { onText(event.value.text) }
+                for try await event in events { onText(event.value.text) }
             }
         } catch let error as ClientError {
             throw ChatError(error)

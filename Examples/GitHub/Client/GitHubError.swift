@@ -19,10 +19,10 @@ enum GitHubError: Error {
     case other(ClientError)
 
     init(_ error: ClientError) {
-        if let wait: Duration = error.retryAfter {
+        if let wait = error.retryAfter {
             self = .rateLimited(wait: wait)
-        } else if error.kind == .status, let status: HTTPStatus = error.status,
-            let problem: Problem = try? error.body(as: Problem.self)
+        } else if error.kind == .status, let status = error.status,
+            let problem = try? error.body(as: Problem.self)
         {
             self = .refused(status, problem)
         } else {

@@ -4,13 +4,11 @@ extension Authentication {
     /// The token in `store`, which is refreshed when it expires or the server refuses it.
     nonisolated static func session(in store: any TokenStore) -> Authentication {
         .bearer(store: store) { client, last in
-            guard let refreshToken: String = last?.refreshToken else {
-                throw BackendError.signedOut
-            }
+            guard let refreshToken = last?.refreshToken else { throw BackendError.signedOut }
             let refresh: Endpoint<Grant> = Endpoint(.post, "session/refresh")
                 .field("refresh_token", refreshToken).format(.urlEncoded)
             // Only a refusal ends the session. After a network failure, the next call tries again.
-            guard let grant: Grant = try await client.send(refresh.orNil(on: 401)) else {
+            guard let grant = try await client.send(refresh.orNil(on: 401)) else {
                 throw BackendError.signedOut
             }
             return grant.token

@@ -24,7 +24,7 @@ final class Backend {
         let login: Endpoint<Grant> = Endpoint(.post, "session")
             .field("email", email).field("password", password).format(.urlEncoded)
             .unauthenticated()
-        guard let grant: Grant = try await send(login.orNil(on: 401)) else {
+        guard let grant = try await send(login.orNil(on: 401)) else {
             throw BackendError.wrongPassword
         }
         // An expired session leaves its user's images, and perhaps a refresh, behind.
@@ -49,7 +49,7 @@ final class Backend {
 
     /// The encoded image, from the cache if it is there.
     func avatar(of profile: Profile) async throws -> Data? {
-        guard let url: URL = profile.avatarURL else { return nil }
+        guard let url = profile.avatarURL else { return nil }
         return try await BackendError.translating { try await images.load(MediaItem(url)).data }
     }
 

@@ -17,9 +17,7 @@ nonisolated enum BackendError: Error {
             self = .signedOut
         } else if error.status == 401 {
             self = .signedOut
-        } else if error.status == 422,
-            let rejection: Rejection = try? error.body(as: Rejection.self)
-        {
+        } else if error.status == 422, let rejection = try? error.body(as: Rejection.self) {
             self = .invalid(rejection.errors)
         } else {
             self = .other(error)

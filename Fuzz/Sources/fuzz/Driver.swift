@@ -16,9 +16,9 @@ enum Driver {
     }
 
     static func main() throws {
-        let arguments: [String] = CommandLine.arguments
+        let arguments = CommandLine.arguments
         if arguments.dropFirst() == ["--list"] {
-            for target: Target in targets { print(target.name) }
+            for target in targets { print(target.name) }
         } else if let chosen, arguments.count == 4, arguments[2] == "--prepare" {
             try chosen.prepare(URL(filePath: arguments[3]))
         } else if chosen != nil {
@@ -30,10 +30,10 @@ enum Driver {
     }
 
     private static func fuzz(arguments: [String]) {
-        var count: Int32 = Int32(arguments.count)
-        var strings: [UnsafeMutablePointer<CChar>?] = arguments.map { strdup($0) } + [nil]
+        var count = Int32(arguments.count)
+        var strings = arguments.map { strdup($0) } + [nil]
         strings.withUnsafeMutableBufferPointer { buffer in
-            var start: UnsafeMutablePointer<UnsafeMutablePointer<CChar>?>? = buffer.baseAddress
+            var start = buffer.baseAddress
             exit(
                 LLVMFuzzerRunDriver(&count, &start) { (bytes: UnsafePointer<UInt8>?, size: Int) in
                     do {

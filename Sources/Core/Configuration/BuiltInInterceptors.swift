@@ -33,7 +33,7 @@ extension Client.Configuration {
     /// The interceptors of a call, outermost first, without those that have nothing to do.
     var chain: [any Interceptor] {
         let perCall = [builtIns.deadline, builtIns.logging, builtIns.validation]
-        let perAttempt: [(any Interceptor)?] = [
+        let perAttempt = [
             builtIns.redirects, FallbackInterceptor(), builtIns.retry, AttemptInterceptor(),
             builtIns.authentication, builtIns.cookies, builtIns.cache, builtIns.sharing,
             builtIns.gzip, builtIns.rateLimiter, builtIns.circuitBreaker,

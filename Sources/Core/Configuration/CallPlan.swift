@@ -41,11 +41,11 @@ package final class CallPlan: Sendable {
             parent?.inheritedSecrets
             ?? configuration.headers.filter { configuration.secrets.isBoundToOrigin($0.name) }
 
-        var headers: HTTPHeaders = configuration.headers
+        var headers = configuration.headers
         if !headers.contains("User-Agent") { headers.add("User-Agent", "Errand") }
         self.headers = headers
 
-        var context: SerializerContext = SerializerContext()
+        var context = SerializerContext()
         context.keys = configuration.keys
         context.dates = configuration.dates
         context.arrays = configuration.arrays
@@ -57,7 +57,7 @@ package final class CallPlan: Sendable {
 
     package func adjusted(for blueprint: Blueprint) -> CallPlan {
         if blueprint.adjustments.isEmpty { return self }
-        var configuration: Client.Configuration = configuration
+        var configuration = configuration
         for adjust in blueprint.adjustments { adjust(&configuration) }
         return CallPlan(configuration, transport: transport, serializers: serializers, parent: self)
     }

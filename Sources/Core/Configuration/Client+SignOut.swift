@@ -5,7 +5,7 @@ extension Client {
     /// - Throws: If the token or the cookies could not be deleted, or a hook in
     ///   ``CallHooks/onSignOut`` threw, after doing all the rest.
     public func signOut() async throws {
-        let old: Configuration = configuration
+        let old = configuration
         update {
             $0.authentication = nil
             $0.headers["Authorization"] = nil

@@ -72,9 +72,8 @@ extension APIRequest {
 
     /// The endpoint that the request stands for.
     public var endpoint: Endpoint<Output> {
-        var result: Endpoint<Decoded> = addingParameters(
-            to: routed().headers(headers).format(format))
-        if let url: URL = BaseURL.baseURL(from: baseURL) {
+        var result = addingParameters(to: routed().headers(headers).format(format))
+        if let url = BaseURL.baseURL(from: baseURL) {
             result = result.configured { $0.baseURL = url }
         }
         result.blueprint.options[DeclaredArguments.self] = (nil, [self, parameters])
@@ -88,28 +87,26 @@ extension APIRequest {
     }
 
     private func routed() -> Endpoint<Decoded> {
-        let route: Route = route
+        let route = route
         var result: Endpoint<Decoded> = Endpoint(method, route.template)
         switch apiVersion.place {
         case .path(let prefix):
-            let start: String = prefix.hasSuffix("/") ? String(prefix.dropLast()) : prefix
+            let start = prefix.hasSuffix("/") ? String(prefix.dropLast()) : prefix
             result = Endpoint(method, "\(start)/\(route.template.drop { $0 == "/" })")
         case .header(let name, let value): result = result.header(name, value)
         case .query(let name, let value): result = result.query(name, value)
         case nil: break
         }
-        for index: Int in route.values.indices {
+        for index in route.values.indices {
             result = result.path(String(index + 1), route.values[index])
         }
         return result
     }
 
     private func addingParameters(to endpoint: Endpoint<Decoded>) -> Endpoint<Decoded> {
-        let parameters: Arguments = parameters
+        let parameters = parameters
         if Arguments.self == Void.self || unwrap(parameters) == nil { return endpoint }
-        if let marked: any Parameters = parameters as? any Parameters {
-            return endpoint.parameters(marked)
-        }
+        if let marked = parameters as? any Parameters { return endpoint.parameters(marked) }
         guard method == .get || method == .head || method == .delete else {
             return endpoint.body(parameters)
         }
@@ -122,11 +119,11 @@ private struct QueryOf<Value: Sendable>: Encodable, Sendable {
     let value: Value
 
     func encode(to encoder: any Encoder) throws {
-        guard let encodable: any Encodable = value as? any Encodable else {
+        guard let encodable = value as? any Encodable else {
             throw ClientError(
                 .encoding, "the parameters go in the query, so \(Value.self) must be Encodable")
         }
-        var container: any SingleValueEncodingContainer = encoder.singleValueContainer()
+        var container = encoder.singleValueContainer()
         try container.encode(encodable)
     }
 }

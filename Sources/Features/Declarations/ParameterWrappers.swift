@@ -56,7 +56,7 @@ public struct NamedParameter<Place: ParameterPlace, Value: Encodable & Sendable>
 
 extension NamedParameter: Encodable, MarkedParameter {
     public func encode(to encoder: any Encoder) throws {
-        var container: any SingleValueEncodingContainer = encoder.singleValueContainer()
+        var container = encoder.singleValueContainer()
         try container.encode(wrappedValue)
     }
 
@@ -135,15 +135,15 @@ public struct BodyParameter<Value>: @unchecked Sendable {
 extension BodyParameter: Encodable, MarkedParameter {
     /// Throws unless the value is `Encodable`.
     public func encode(to encoder: any Encoder) throws {
-        guard let value: any Encodable = argument.value as? any Encodable else {
+        guard let value = argument.value as? any Encodable else {
             throw ClientError(.encoding, "\(Value.self) is not Encodable")
         }
-        var container: any SingleValueEncodingContainer = encoder.singleValueContainer()
+        var container = encoder.singleValueContainer()
         try container.encode(value)
     }
 
     func add(to endpoint: Endpoint<Void>, property: String) -> Endpoint<Void> {
-        var named: BodyArgument = argument
+        var named = argument
         named.declaredAs = property.quoted
         return endpoint.argument(named)
     }

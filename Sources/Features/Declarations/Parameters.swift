@@ -40,7 +40,7 @@ extension Endpoint {
     /// Adds each property of a ``Parameters`` struct in its place.
     public func parameters(_ parameters: some Parameters) -> Endpoint {
         changing { blueprint in
-            let reader: ParametersReader = ParametersReader(blueprint, type: type(of: parameters))
+            let reader = ParametersReader(blueprint, type: type(of: parameters))
             do {
                 try parameters.encode(to: reader)
             } catch {
@@ -83,7 +83,7 @@ private final class ParametersReader: Encoder {
 
     /// Notes the mistake, and gives an encoder whose output nobody reads.
     private func refuse(_ key: (any CodingKey)?) -> any Encoder {
-        let subject: String = key.map { "\(type).\($0.stringValue)" } ?? "what \(type) encodes"
+        let subject = key.map { "\(type).\($0.stringValue)" } ?? "what \(type) encodes"
         blueprint.failure = ClientError(
             .invalidRequest,
             "\(subject) is not marked @Path, @Query, @Header, @Body, @Field or @Part")
@@ -96,9 +96,7 @@ private final class ParametersReader: Encoder {
         var codingPath: [any CodingKey] { [] }
 
         func encode(_ value: some Encodable, forKey key: Key) {
-            guard let marked: any MarkedParameter = value as? any MarkedParameter else {
-                return encodeNil(forKey: key)
-            }
+            guard let marked = value as? any MarkedParameter else { return encodeNil(forKey: key) }
             reader.blueprint =
                 marked.add(to: Endpoint(reader.blueprint), property: key.stringValue).blueprint
         }

@@ -13,7 +13,7 @@ extension RequestArgument where Value: Sendable {
     /// Makes a kind of argument of your own, from the modifiers that it stands for.
     public init(_ apply: @escaping @Sendable (Value, Endpoint<Void>) -> Endpoint<Void>) {
         self.init(bind: { value, position, endpoint in
-            let before: Int = endpoint.blueprint.body.count
+            let before = endpoint.blueprint.body.count
             endpoint = apply(value, endpoint)
             endpoint.blueprint.body.update(from: before) { $0.declaredAs = "argument \(position)" }
             return value
@@ -31,7 +31,7 @@ extension RequestArgument where Value: DeepCopyable {
     /// The body, from a model that is copied when the function is called.
     public static func body(_ type: Value.Type) -> RequestArgument {
         RequestArgument(bind: { value, position, endpoint in
-            var argument: BodyArgument = BodyArgument(kind: .value, snapshotOf: value)
+            var argument = BodyArgument(kind: .value, snapshotOf: value)
             argument.declaredAs = "argument \(position)"
             endpoint = endpoint.argument(argument)
             return argument.value

@@ -22,7 +22,7 @@ public struct RequestFunction<Output, each Value>: Sendable {
 
     /// The same function with any of an endpoint's modifiers, such as a timeout.
     public func with(_ modify: (Endpoint<Output>) -> Endpoint<Output>) -> RequestFunction {
-        var copy: RequestFunction = self
+        var copy = self
         copy.template = modify(template)
         return copy
     }
@@ -43,7 +43,7 @@ public struct RequestFunction<Output, each Value>: Sendable {
     public nonisolated(nonsending) func callAsFunction(
         _ values: repeat each Value
     ) async throws -> sending Output {
-        let endpoint: Endpoint<Output> = endpoint(repeat each values)
+        let endpoint = endpoint(repeat each values)
         return try await client.send(endpoint)
     }
 

@@ -17,14 +17,14 @@ public struct ServiceEndpoint<Verb: ServiceMethod, Function: Sendable>: Sendable
     /// Declares a call with parameters.
     public init<Input: Parameters, Output>(_ path: String, with modify: Modifier<Output> = { $0 })
     where Function == @Sendable (Input) async throws -> Output {
-        let bound: Bound<Output> = Bound(path, modify)
+        let bound = Bound(path, modify)
         wrappedValue = { try await bound.send(bound.endpoint.parameters($0)) }
     }
 
     /// Declares a call with no parameters.
     public init<Output>(_ path: String, with modify: Modifier<Output> = { $0 })
     where Function == @Sendable () async throws -> Output {
-        let bound: Bound<Output> = Bound(path, modify)
+        let bound = Bound(path, modify)
         wrappedValue = { try await bound.send(bound.endpoint) }
     }
 
@@ -36,7 +36,7 @@ public struct ServiceEndpoint<Verb: ServiceMethod, Function: Sendable>: Sendable
     #endif
     public init<Input: Parameters, Output>(_ path: String, with modify: Modifier<Output> = { $0 })
     where Function == nonisolated(nonsending) @Sendable (Input) async throws -> Output {
-        let bound: Bound<Output> = Bound(path, modify)
+        let bound = Bound(path, modify)
         wrappedValue = { try await bound.send(bound.endpoint.parameters($0)) }
     }
 
@@ -46,21 +46,21 @@ public struct ServiceEndpoint<Verb: ServiceMethod, Function: Sendable>: Sendable
     #endif
     public init<Output>(_ path: String, with modify: Modifier<Output> = { $0 })
     where Function == nonisolated(nonsending) @Sendable () async throws -> Output {
-        let bound: Bound<Output> = Bound(path, modify)
+        let bound = Bound(path, modify)
         wrappedValue = { try await bound.send(bound.endpoint) }
     }
 
     /// Declares an endpoint with parameters, which the caller sends.
     public init<Input: Parameters, Output>(_ path: String, with modify: Modifier<Output> = { $0 })
     where Function == @Sendable (Input) -> Endpoint<Output> {
-        let endpoint: Endpoint<Output> = modify(Endpoint(Verb.method, path))
+        let endpoint = modify(Endpoint(Verb.method, path))
         wrappedValue = { endpoint.parameters($0) }
     }
 
     /// Declares an endpoint with no parameters, which the caller sends.
     public init<Output>(_ path: String, with modify: Modifier<Output> = { $0 })
     where Function == @Sendable () -> Endpoint<Output> {
-        let endpoint: Endpoint<Output> = modify(Endpoint(Verb.method, path))
+        let endpoint = modify(Endpoint(Verb.method, path))
         wrappedValue = { endpoint }
     }
 
@@ -74,7 +74,7 @@ public struct ServiceEndpoint<Verb: ServiceMethod, Function: Sendable>: Sendable
 
         func send(_ endpoint: Endpoint<Output>) async throws -> Output {
             if let client { return try await client.send(endpoint) }
-            var error: ClientError = ClientError(
+            var error = ClientError(
                 .invalidRequest, "the service has no client; make it with client.create(_:)")
             error.endpoint = endpoint.label.redacted
             throw error

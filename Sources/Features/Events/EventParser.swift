@@ -27,7 +27,7 @@ struct EventParser: Sendable {
 
     /// A parser for the next connection, with only what outlasts one.
     var restarted: EventParser {
-        var parser: EventParser = EventParser(limit: limit, lastID: lastID)
+        var parser = EventParser(limit: limit, lastID: lastID)
         parser.retryDelay = retryDelay
         return parser
     }
@@ -43,14 +43,13 @@ struct EventParser: Sendable {
         while !buffer.isEmpty {
             if followsCR, buffer.first == 0x0A { buffer = buffer.dropFirst() }
             followsCR = false
-            guard
-                let length: Int = buffer.offset(from: searched, where: { $0 == 0x0A || $0 == 0x0D })
+            guard let length = buffer.offset(from: searched, where: { $0 == 0x0A || $0 == 0x0D })
             else {
                 searched = buffer.count
                 if isAtEnd, !buffer.isEmpty { try read(buffer) }
                 return nil
             }
-            let line: Data = buffer.prefix(length)
+            let line = buffer.prefix(length)
             followsCR = buffer[buffer.startIndex + length] == 0x0D
             (buffer, searched) = (buffer.dropFirst(length + 1), 0)
             guard line.isEmpty else {
@@ -71,8 +70,8 @@ struct EventParser: Sendable {
     }
 
     private mutating func read(_ line: Data) throws {
-        let colon: Int = line.offset(from: 0) { $0 == UInt8(ascii: ":") } ?? line.count
-        var value: Data = line.dropFirst(colon + 1)
+        let colon = line.offset(from: 0) { $0 == UInt8(ascii: ":") } ?? line.count
+        var value = line.dropFirst(colon + 1)
         if value.first == 0x20 { value = value.dropFirst() }
         // The whole line counts, or one that arrives at once could pass where its pieces would not.
         guard value.count <= limit, line.count - 32 <= limit else {
@@ -88,7 +87,7 @@ struct EventParser: Sendable {
         case "id" where !value.contains(0):
             id = value.isEmpty ? nil : String(decoding: value, as: UTF8.self)
         case "retry" where value.allSatisfy(\.isDigit):
-            let milliseconds: Double? = Double(String(decoding: value, as: UTF8.self))
+            let milliseconds = Double(String(decoding: value, as: UTF8.self))
             retryDelay = milliseconds.map { Duration(clampingSeconds: $0 / 1000) } ?? retryDelay
         default:
             break

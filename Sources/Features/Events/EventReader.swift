@@ -36,18 +36,16 @@ struct EventReader<Payload>: BatchReader {
     }
 
     private mutating func fill(_ batch: inout Batch<Value>) async throws {
-        let call: Call = decoder.call
-        var reply: HTTPResponse? = response
+        let call = decoder.call
+        var reply = response
         if reply == nil { reply = try await call.openEvents(of: endpoint, after: parser.lastID) }
         response = reply
-        var buffer: FrameBuffer =
+        var buffer =
             try self.buffer.take()
             ?? FrameBuffer(
                 reply?.body ?? .empty, limit: call.plan.configuration.limits.elementBytes)
         while batch.count < Batch<Value>.capacity, batch.end == nil {
-            if let event: EventParser.RawEvent = try parser.nextEvent(
-                from: &buffer.bytes, isAtEnd: buffer.isAtEnd)
-            {
+            if let event = try parser.nextEvent(from: &buffer.bytes, isAtEnd: buffer.isAtEnd) {
                 try take(event, into: &batch)
             } else if batch.count > 0 {
                 break
@@ -73,7 +71,7 @@ struct EventReader<Payload>: BatchReader {
             batch.end = .success(())
             return
         }
-        guard let data: Data = event.data else { return }
+        guard let data = event.data else { return }
         (count, fruitlessReconnections) = (count + 1, 0)
         if options.errorNames.contains(event.name) {
             throw decoder.failure(
@@ -119,10 +117,9 @@ struct EventReader<Payload>: BatchReader {
     }
 
     private mutating func waitToReconnect(after error: ClientError) async throws {
-        guard let policy: EventOptions.Reconnection = options.reconnection,
-            fruitlessReconnections < policy.maxAttempts
+        guard let policy = options.reconnection, fruitlessReconnections < policy.maxAttempts
         else { throw error }
-        let delay: Duration = parser.retryDelay ?? policy.delay
+        let delay = parser.retryDelay ?? policy.delay
         guard delay <= max(decoder.call.plan.configuration.retry.maxDelay, policy.delay) else {
             throw ClientError(
                 .connection, "\(error.message), and the server asks to wait \(delay.readable)",

@@ -46,12 +46,11 @@ extension Client {
         _ read: nonisolated(nonsending) (EventStream<Value>) async throws -> Result
     ) async throws -> Result {
         try await withCall(endpoint.blueprint) { call in
-            let response: HTTPResponse = try await call.openEvents(
-                of: endpoint, after: options.lastEventID)
-            let decoder: FrameDecoder<Value> = try call.explaining(response.head) {
+            let response = try await call.openEvents(of: endpoint, after: options.lastEventID)
+            let decoder = try call.explaining(response.head) {
                 try FrameDecoder(endpoint, call: call, response: response, mediaType: nil)
             }
-            let reader: EventReader<Value> = EventReader(
+            let reader = EventReader(
                 endpoint: endpoint, options: options, decoder: decoder, response: response,
                 parser: EventParser(
                     limit: call.plan.configuration.limits.elementBytes, lastID: options.lastEventID)
@@ -65,13 +64,13 @@ extension Call {
     func openEvents<Value>(of endpoint: Endpoint<Value>, after id: String?) async throws
         -> HTTPResponse
     {
-        let response: HTTPResponse = try await openStream(of: endpoint) { request in
+        let response = try await openStream(of: endpoint) { request in
             if !request.headers.contains("Accept") {
                 request.headers.add("Accept", "text/event-stream")
             }
             if let id { request.headers["Last-Event-ID"] = id }
         }
-        if let label: MediaType = response.headers.mediaType, response.status != 204,
+        if let label = response.headers.mediaType, response.status != 204,
             !label.matches("text/event-stream"), !label.matches("text/plain")
         {
             throw explain(

@@ -25,8 +25,8 @@ final class MediaFolder: Sendable {
 
     /// Players go by a file's extension, so a plain one is kept.
     func place(for key: String, like source: URL) -> URL {
-        let suffix: String = source.pathExtension
-        let isPlain: Bool =
+        let suffix = source.pathExtension
+        let isPlain =
             (1...5).contains(suffix.utf8.count)
             && suffix.utf8.allSatisfy { $0.isLetter || $0.isDigit }
         return url.appendingPathComponent(isPlain ? "\(key).\(suffix)" : key)

@@ -16,9 +16,9 @@ extension MediaLoader {
     /// more than 1,000 waiting items the oldest are dropped.
     public func prefetch(_ items: [MediaItem]) {
         prefetches.withLock { queue in
-            var known: Set<MediaItem> = Set(queue.waiting).union(
+            var known = Set(queue.waiting).union(
                 queue.running.filter { !$0.value.isCancelled }.keys)
-            let added: [MediaItem] = items.filter { known.insert($0).inserted }
+            let added = items.filter { known.insert($0).inserted }
             queue.waiting = (queue.waiting + added).suffix(PrefetchQueue.capacity)
             startPrefetches(&queue)
         }
@@ -26,12 +26,12 @@ extension MediaLoader {
 
     /// Stops prefetching items. A request that someone else waits for goes on.
     public func cancelPrefetch(_ items: [MediaItem]) {
-        let unwanted: Set<MediaItem> = Set(items)
-        let tasks: [Task<Void, Never>] = prefetches.withLock { queue in
+        let unwanted = Set(items)
+        let tasks = prefetches.withLock { queue in
             queue.waiting.removeAll(where: unwanted.contains)
             return unwanted.compactMap { queue.running[$0] }
         }
-        for task: Task<Void, Never> in tasks { task.cancel() }
+        for task in tasks { task.cancel() }
     }
 
     func cancelAllPrefetches() {
@@ -41,9 +41,9 @@ extension MediaLoader {
     private func startPrefetches(_ queue: inout PrefetchQueue) {
         // An item that was cancelled and asked for again waits until its old task has ended.
         while queue.running.count < PrefetchQueue.width,
-            let index: Int = queue.waiting.firstIndex(where: { queue.running[$0] == nil })
+            let index = queue.waiting.firstIndex(where: { queue.running[$0] == nil })
         {
-            let item: MediaItem = queue.waiting.remove(at: index)
+            let item = queue.waiting.remove(at: index)
             queue.running[item] = Task(priority: .utility) {
                 _ = try? await load(item)
                 prefetches.withLock { queue in

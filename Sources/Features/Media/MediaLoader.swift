@@ -18,11 +18,8 @@ public final class MediaLoader: Sendable {
     /// disk, for images 64 and 256 MiB, and for videos 1 GiB on disk.
     public init(client: Client, directory: URL? = nil, limits: [MediaKind: MediaLimits] = [:]) {
         func store(_ kind: MediaKind, memory: Int, disk: Int) -> any CacheStore {
-            let front: MemoryCacheStore = MemoryCacheStore(
-                maxBytes: limits[kind]?.memoryBytes ?? memory)
-            guard let folder: URL = directory?.appendingPathComponent(kind.name) else {
-                return front
-            }
+            let front = MemoryCacheStore(maxBytes: limits[kind]?.memoryBytes ?? memory)
+            guard let folder = directory?.appendingPathComponent(kind.name) else { return front }
             return TieredCacheStore(
                 memory: front,
                 backing: DiskCacheStore(
@@ -42,12 +39,12 @@ public final class MediaLoader: Sendable {
     /// when the last of them is cancelled.
     @concurrent public func load(_ item: MediaItem) async throws -> LoadedMedia {
         try Task.checkCancellation()
-        let key: String = key(for: item)
+        let key = key(for: item)
         let (flight, isNew) = flights.join(key) { $0 ?? SharedTask() }
         defer { flights.leave(flight, key) }
         if isNew {
             flight.start { [self] in
-                if let media: LoadedMedia = await cached(item, key) { return media }
+                if let media = await cached(item, key) { return media }
                 return try await fetch(item, key)
             }
         }
@@ -62,10 +59,10 @@ public final class MediaLoader: Sendable {
     /// The item's cached thumbnail, if the item itself has to be fetched, and then the item.
     public func versions(of item: MediaItem) -> AsyncThrowingStream<LoadedMedia, any Error> {
         AsyncThrowingStream { stream in
-            let task: Task<Void, Never> = Task {
+            let task = Task {
                 do {
-                    if let standIn: MediaItem = item.standIn, await cached(item) == nil,
-                        let thumbnail: LoadedMedia = await cached(standIn)
+                    if let standIn = item.standIn, await cached(item) == nil,
+                        let thumbnail = await cached(standIn)
                     {
                         stream.yield(thumbnail)
                     }
@@ -85,16 +82,16 @@ public final class MediaLoader: Sendable {
         for flight in flights.close(where: { _ in true }) {
             flight.finish(.failure(CancellationError()))
         }
-        for store: any CacheStore in stores.values { await store.removeAll() }
+        for store in stores.values { await store.removeAll() }
         videos.removeAll()
     }
 
     /// What the client's own origin serves may differ by account.
     private func key(for item: MediaItem) -> String {
-        let plan: CallPlan = client.plan
-        var parts: [String] = [item.kind.name, item.cacheKey ?? item.url.absoluteString]
-        let request: HTTPRequest = HTTPRequest(url: item.url)
-        if let authentication: Authentication = plan.configuration.authentication,
+        let plan = client.plan
+        var parts = [item.kind.name, item.cacheKey ?? item.url.absoluteString]
+        let request = HTTPRequest(url: item.url)
+        if let authentication = plan.configuration.authentication,
             authentication.covers(request, home: plan.home)
         {
             parts.append(authentication.account ?? authentication.fingerprint ?? "signed in")
@@ -104,12 +101,12 @@ public final class MediaLoader: Sendable {
     }
 
     private func cached(_ item: MediaItem, _ key: String) async -> LoadedMedia? {
-        if let store: any CacheStore = stores[item.kind] {
+        if let store = stores[item.kind] {
             return await store.data(for: key).map {
                 LoadedMedia(kind: item.kind, data: $0, file: nil)
             }
         }
-        let file: URL = videos.place(for: key, like: item.url)
+        let file = videos.place(for: key, like: item.url)
         return videos.use(file) ? LoadedMedia(kind: item.kind, data: nil, file: file) : nil
     }
 
@@ -125,10 +122,8 @@ public final class MediaLoader: Sendable {
                 guard head.headers.mediaType?.matches("text/html") == true else { return }
                 throw ClientError(.validation, "expected media, but got text/html")
             }
-        guard let store: any CacheStore = stores[item.kind] else {
-            return try await download(endpoint, item, key)
-        }
-        let response: Response<Data> = try await client.response(
+        guard let store = stores[item.kind] else { return try await download(endpoint, item, key) }
+        let response = try await client.response(
             for: endpoint.validatingHead { try $0.headers.checkDecompressed() })
         try Task.checkCancellation()
         if response.status == 200,
@@ -142,10 +137,10 @@ public final class MediaLoader: Sendable {
     private func download(_ endpoint: Endpoint<Data>, _ item: MediaItem, _ key: String) async throws
         -> LoadedMedia
     {
-        let file: URL = videos.place(for: key, like: item.url)
+        let file = videos.place(for: key, like: item.url)
         videos.prepare()
         defer { videos.trim(afterWriting: file, keeping: flights.contains) }
-        let limit: Int64 = Int64(videos.maxBytes)
+        let limit = Int64(videos.maxBytes)
         try await client.download(
             endpoint.configured {
                 ($0.limits.downloadBytes, $0.validation.statuses) = (limit, [200, 206])

@@ -23,8 +23,7 @@ public final class MediaSlot {
         // Cancelling, checking and delivering all happen on the main actor, so nothing slips between.
         task = Task {
             do {
-                for try await media: LoadedMedia in loader.versions(of: item)
-                where !Task.isCancelled {
+                for try await media in loader.versions(of: item) where !Task.isCancelled {
                     deliver(.success(media))
                 }
             } catch {

@@ -102,7 +102,7 @@ public struct PageSequence<Output>: AsyncSequence, Sendable {
     private var links: PageLinks<Output> { PageLinks(from: endpoint, on: client) }
 
     fileprivate func failure(_ message: String, cause: (any Error)? = nil) -> ClientError {
-        var error: ClientError = ClientError(.paging, message, cause: cause)
+        var error = ClientError(.paging, message, cause: cause)
         error.endpoint = endpoint.label.redacted
         return error
     }
@@ -133,8 +133,8 @@ public struct ItemSequence<Output, Element>: AsyncSequence, Sendable {
         /// The items of the next page that has any, or none at the end.
         package nonisolated(nonsending) mutating func nextItems() async throws -> [Element] {
             for _ in 0..<Self.emptyPageLimit {
-                guard let page: ResponsePage<Output> = try await pages.next() else { return [] }
-                let found: [Element] = sequence.items(page.value)
+                guard let page = try await pages.next() else { return [] }
+                let found = sequence.items(page.value)
                 if !found.isEmpty { return found }
             }
             throw sequence.pages.failure("\(Self.emptyPageLimit) pages in a row had no items")

@@ -81,8 +81,8 @@ public struct Paging<Output>: Sendable {
     {
         Paging(
             step: .given { page, _ in
-                guard let reference: String = find(page), !reference.isEmpty else { return nil }
-                guard let url: URL = page.url.resolving(reference) else {
+                guard let reference = find(page), !reference.isEmpty else { return nil }
+                guard let url = page.url.resolving(reference) else {
                     throw ClientError(.paging, "the next page's URL is malformed")
                 }
                 return url.absoluteString
@@ -108,8 +108,7 @@ public struct PagePosition: Hashable, Sendable, Codable {
     }
 
     public init(from decoder: any Decoder) throws {
-        let container: KeyedDecodingContainer<CodingKeys> = try decoder.container(
-            keyedBy: CodingKeys.self)
+        let container = try decoder.container(keyedBy: CodingKeys.self)
         guard try container.decode(Int.self, forKey: .version) == 1 else {
             throw DecodingError.dataCorruptedError(
                 forKey: .version, in: container,
@@ -119,8 +118,7 @@ public struct PagePosition: Hashable, Sendable, Codable {
     }
 
     public func encode(to encoder: any Encoder) throws {
-        var container: KeyedEncodingContainer<CodingKeys> = encoder.container(
-            keyedBy: CodingKeys.self)
+        var container = encoder.container(keyedBy: CodingKeys.self)
         try container.encode(1, forKey: .version)
         try container.encode(token, forKey: .token)
     }

@@ -10,15 +10,12 @@ enum Netlink {
     static func watch(_ report: @escaping @Sendable (NetworkStatus) -> Void) throws
         -> @Sendable () -> Void
     {
-        let descriptor: Int32 = try open(groups: changeGroups)
-        let queue: DispatchQueue = DispatchQueue(label: "errand.reachability")
-        let changes: any DispatchSourceRead = DispatchSource.makeReadSource(
-            fileDescriptor: descriptor, queue: queue)
-        let later: any DispatchSourceTimer = DispatchSource.makeTimerSource(queue: queue)
+        let descriptor = try open(groups: changeGroups)
+        let queue = DispatchQueue(label: "errand.reachability")
+        let changes = DispatchSource.makeReadSource(fileDescriptor: descriptor, queue: queue)
+        let later = DispatchSource.makeTimerSource(queue: queue)
         let look: @Sendable () -> Void = {
-            if let isOnline: Bool = try? hasDefaultRoute() {
-                report(NetworkStatus(isOnline: isOnline))
-            }
+            if let isOnline = try? hasDefaultRoute() { report(NetworkStatus(isOnline: isOnline)) }
         }
         changes.setEventHandler {
             var byte: UInt8 = 0
@@ -29,11 +26,11 @@ enum Netlink {
         }
         changes.setCancelHandler { closeDescriptor(descriptor) }
         later.setEventHandler(handler: look)
-        let first: Result<Bool, any Error> = Result { try hasDefaultRoute() }
+        let first = Result { try hasDefaultRoute() }
         if case .success(let isOnline) = first { report(NetworkStatus(isOnline: isOnline)) }
         later.activate()
         changes.activate()
-        let sources: Locked<[any DispatchSourceProtocol]> = Locked([changes, later])
+        let sources = Locked([changes, later])
         let stop: @Sendable () -> Void = { for source in sources.exchange([]) { source.cancel() } }
         if case .failure(let error) = first {
             stop()
@@ -43,11 +40,10 @@ enum Netlink {
     }
 
     private static func open(groups: UInt32) throws(ClientError) -> Int32 {
-        let descriptor: Int32 = socket(
-            AF_NETLINK, Int32(SOCK_RAW.rawValue | SOCK_CLOEXEC.rawValue), 0)
+        let descriptor = socket(AF_NETLINK, Int32(SOCK_RAW.rawValue | SOCK_CLOEXEC.rawValue), 0)
         guard descriptor >= 0 else { throw .system("open a netlink socket") }
         // A `sockaddr_nl`: the family, padding, a port of 0 for any, and the groups.
-        var address: sockaddr = sockaddr()
+        var address = sockaddr()
         address.sa_family = sa_family_t(AF_NETLINK)
         withUnsafeMutableBytes(of: &address) {
             $0.storeBytes(of: groups, toByteOffset: 8, as: UInt32.self)
@@ -60,7 +56,7 @@ enum Netlink {
     }
 
     private static func hasDefaultRoute() throws -> Bool {
-        let descriptor: Int32 = try open(groups: 0)
+        let descriptor = try open(groups: 0)
         defer { closeDescriptor(descriptor) }
         // A 16-byte header (length, RTM_GETROUTE, NLM_F_REQUEST | NLM_F_DUMP) and an empty `rtmsg`.
         var request: [UInt8] = Array(repeating: 0, count: 28)
@@ -74,29 +70,25 @@ enum Netlink {
         }
         var buffer: [UInt8] = Array(repeating: 0, count: 32 << 10)
         while true {
-            let count: Int = recv(descriptor, &buffer, buffer.count, 0)
+            let count = recv(descriptor, &buffer, buffer.count, 0)
             if count < 0, errno == EINTR { continue }
             guard count > 0 else { throw ClientError.system("read the routes") }
-            if let answer: Bool = buffer.prefix(count).withUnsafeBytes(findDefaultRoute) {
-                return answer
-            }
+            if let answer = buffer.prefix(count).withUnsafeBytes(findDefaultRoute) { return answer }
         }
     }
 
     /// Nil if the list goes on in another datagram.
     private static func findDefaultRoute(in bytes: UnsafeRawBufferPointer) -> Bool? {
-        var offset: Int = 0
+        var offset = 0
         while offset + 16 <= bytes.count {
-            let length: Int = Int(bytes.loadUnaligned(fromByteOffset: offset, as: UInt32.self))
+            let length = Int(bytes.loadUnaligned(fromByteOffset: offset, as: UInt32.self))
             // Anything but RTM_NEWROUTE ends the list.
             guard length >= 28, offset + length <= bytes.count,
                 bytes.loadUnaligned(fromByteOffset: offset + 4, as: UInt16.self) == 24
             else { return false }
-            let (prefixLength, isUnicast): (UInt8, Bool) = (
-                bytes[offset + 17], bytes[offset + 23] == 1
-            )
+            let (prefixLength, isUnicast) = (bytes[offset + 17], bytes[offset + 23] == 1)
             // RTNH_F_DEAD and RTNH_F_LINKDOWN.
-            let isDown: Bool =
+            let isDown =
                 bytes.loadUnaligned(fromByteOffset: offset + 24, as: UInt32.self) & 0x11 != 0
             // A VPN covers everything with two routes of one bit each.
             if prefixLength <= 1, isUnicast, !isDown { return true }

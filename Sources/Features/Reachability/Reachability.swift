@@ -36,7 +36,7 @@ public struct Reachability: AsyncSequence, Sendable {
         fileprivate var last: NetworkStatus?
 
         public nonisolated(nonsending) mutating func next() async throws -> NetworkStatus? {
-            for try await status: NetworkStatus in statuses where status != last {
+            for try await status in statuses where status != last {
                 last = status
                 return status
             }
@@ -64,8 +64,8 @@ public struct Reachability: AsyncSequence, Sendable {
 
     /// Returns when the device is online, and says whether it had to wait.
     func waitOutAnOutage() async throws -> Bool {
-        var hasWaited: Bool = false
-        for try await status: NetworkStatus in self {
+        var hasWaited = false
+        for try await status in self {
             if status.isOnline { break }
             hasWaited = true
         }

@@ -12,7 +12,7 @@ public struct ReachabilityInterceptor: Interceptor {
 
     public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
         // A request that can be repeated is tried first, since a local host needs no default route.
-        let canRepeat: Bool = request.isIdempotent && request.body.isReplayable
+        let canRepeat = request.isIdempotent && request.body.isReplayable
         if !canRepeat, request.origin?.isLoopback != true {
             try await reachability.waitUntilOnline()
         }

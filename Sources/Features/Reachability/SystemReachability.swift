@@ -14,7 +14,7 @@ extension Reachability {
         report(NetworkStatus(isOnline: true))
         return {}
         #elseif canImport(Network)
-        let monitor: NWPathMonitor = NWPathMonitor()
+        let monitor = NWPathMonitor()
         monitor.pathUpdateHandler = { path in
             report(
                 NetworkStatus(isOnline: path.status != .unsatisfied, isExpensive: path.isExpensive))

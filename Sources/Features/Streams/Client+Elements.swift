@@ -14,8 +14,8 @@ extension Client {
     }
 
     private static func framing(for head: HTTPResponse.Head) -> any Framing {
-        let essence: String = head.headers.mediaType?.essence ?? ""
-        let isLines: Bool = ["ndjson", "jsonl", "jsonlines", "json-seq", "stream+json"].contains(
+        let essence = head.headers.mediaType?.essence ?? ""
+        let isLines = ["ndjson", "jsonl", "jsonlines", "json-seq", "stream+json"].contains(
             where: essence.hasSuffix)
         if isLines || head.status == 204 { return JSONLinesFraming() }
         return head.headers.mediaType?.isJSON == true ? JSONArrayFraming() : SniffedFraming()
@@ -32,7 +32,7 @@ private struct SniffedFraming: Framing {
         if chosen == nil {
             guard buffer.dropByteOrderMark(isAtEnd: isAtEnd) else { return nil }
             buffer = buffer.drop(while: \.isJSONSpace)
-            guard let first: UInt8 = buffer.first else { return nil }
+            guard let first = buffer.first else { return nil }
             chosen = first == UInt8(ascii: "[") ? JSONArrayFraming() : JSONLinesFraming()
         }
         return try chosen?.nextFrame(from: &buffer, isAtEnd: isAtEnd)

@@ -41,11 +41,11 @@ public struct ElementStream<Element>: AsyncSequence, Sendable {
 
         @concurrent mutating func nextBatch() async -> Fresh<Batch<Element>> {
             var batch: Batch<Element> = Batch()
-            let limit: Int = decoder.call.plan.configuration.limits.elementBytes
+            let limit = decoder.call.plan.configuration.limits.elementBytes
             do {
-                var buffer: FrameBuffer = try self.buffer.take() ?? FrameBuffer(body, limit: limit)
+                var buffer = try self.buffer.take() ?? FrameBuffer(body, limit: limit)
                 while batch.count < Batch<Element>.capacity, batch.end == nil {
-                    if let frame: Data = try framing.nextFrame(
+                    if let frame = try framing.nextFrame(
                         from: &buffer.bytes, isAtEnd: buffer.isAtEnd)
                     {
                         guard frame.count <= limit else {
@@ -90,9 +90,9 @@ extension Client {
         _ read: nonisolated(nonsending) (ElementStream<Element>) async throws -> Result
     ) async throws -> Result {
         try await withCall(endpoint.blueprint) { call in
-            let response: HTTPResponse = try await call.openStream(of: endpoint)
-            let framing: any Framing = choose(response.head)
-            let decoder: FrameDecoder<Element> = try call.explaining(response.head) {
+            let response = try await call.openStream(of: endpoint)
+            let framing = choose(response.head)
+            let decoder = try call.explaining(response.head) {
                 try FrameDecoder(
                     endpoint, call: call, response: response,
                     mediaType: framing.mediaType ?? response.headers.mediaType)

@@ -14,12 +14,12 @@ struct FrameDecoder<Output>: Sendable {
         if response.body.length != 0 { try response.headers.checkDecompressed() }
         self.call = call
         self.endpoint = endpoint
-        var frame: HTTPResponse = HTTPResponse(status: response.status, headers: response.headers)
+        var frame = HTTPResponse(status: response.status, headers: response.headers)
         frame.headers["Content-Type"] = mediaType?.description
-        var template: BufferedReply = try call.reply(frame, to: call.request)
-        let shape: ResultShape = ResultShape(endpoint.decodedType)
+        var template = try call.reply(frame, to: call.request)
+        let shape = ResultShape(endpoint.decodedType)
         if template.context.format == nil, shape.decodedTypes.count == 1 {
-            let format: BodyFormat = try template.details.value.serializers
+            let format = try template.details.value.serializers
                 .decoder(for: shape.decodedTypes[0], frame.head, template.context).format
             // An element of JSON that is a string is that string, without its quotes.
             template.context.format = format == .text && mediaType?.isJSON == true ? .json : format
@@ -34,12 +34,12 @@ struct FrameDecoder<Output>: Sendable {
 
     /// `place` says which frame it is, for an error.
     func decode(_ frame: Data, at place: @autoclosure () -> String) throws -> Output {
-        var reply: BufferedReply = template
+        var reply = template
         reply.response.body = HTTPBody(frame)
         do {
             return try endpoint.decode(reply)
         } catch {
-            let known: ClientError? = error as? ClientError
+            let known = error as? ClientError
             throw failure(
                 ClientError(
                     known?.kind ?? .decoding, "in \(place()): \(ClientError.describe(error))",
@@ -49,9 +49,9 @@ struct FrameDecoder<Output>: Sendable {
 
     /// An error that names the call, with the frame that caused it as its body.
     func failure(_ error: any Error, about frame: Data? = nil) -> any Error {
-        let known: any Error = ClientError.wrapping(error, as: .decoding, "the stream is malformed")
+        let known = ClientError.wrapping(error, as: .decoding, "the stream is malformed")
         guard let frame else { return call.explain(known, head: template.response.head) }
-        var response: HTTPResponse = template.response
+        var response = template.response
         response.body = HTTPBody(frame)
         return call.explain(known, response: response)
     }

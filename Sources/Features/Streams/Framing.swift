@@ -36,7 +36,7 @@ struct FrameBuffer: Sendable {
     mutating func readMore() async throws {
         // The slack is for a frame's own delimiter or field name.
         guard bytes.count - 64 <= limit else { throw ClientError.oversizedElement(limit) }
-        guard let chunk: Data = try await reader.read() else {
+        guard let chunk = try await reader.read() else {
             isAtEnd = true
             return
         }

@@ -39,9 +39,9 @@ public struct JSONArrayFraming: Framing {
             place = .container
         }
         // `kept` is where the bytes that are still needed begin.
-        var kept: Int = 0
-        let frame: Range<Int>? = try buffer.withUnsafeBytes { try advance(through: $0, &kept) }
-        let element: Data? = frame.map { buffer.dropFirst($0.lowerBound).prefix($0.count) }
+        var kept = 0
+        let frame = try buffer.withUnsafeBytes { try advance(through: $0, &kept) }
+        let element = frame.map { buffer.dropFirst($0.lowerBound).prefix($0.count) }
         buffer = buffer.dropFirst(kept)
         if element == nil, isAtEnd {
             guard case .end = place else {
@@ -64,14 +64,14 @@ public struct JSONArrayFraming: Framing {
                     continue
                 }
             }
-            guard let length: Int = scanner?.length(ofValueAt: kept, in: bytes) else {
+            guard let length = scanner?.length(ofValueAt: kept, in: bytes) else {
                 if case .skippedValue = place {
                     kept = bytes.count
                     scanner?.forgetScannedBytes()
                 }
                 return nil
             }
-            let value: Range<Int> = kept..<kept + length
+            let value = kept..<kept + length
             (kept, scanner) = (value.upperBound, nil)
             switch place {
             case .key:
@@ -81,7 +81,7 @@ public struct JSONArrayFraming: Framing {
                 place = .afterMember
             default:
                 // As a text of its own, the element could pass for UTF-16 or start with a mark.
-                if let byte: UInt8 = bytes[value].first, byte >= 0x80 {
+                if let byte = bytes[value].first, byte >= 0x80 {
                     throw unexpected(Unicode.Scalar(byte))
                 }
                 if bytes[value].prefix(2).contains(0) { throw unexpected("\0") }
@@ -132,7 +132,7 @@ public struct JSONArrayFraming: Framing {
             return ClientError(
                 .decoding, "streamed JSON must be UTF-8, and this is UTF-16 or UTF-32")
         }
-        let subject: String = depth == 0 ? "the reply" : keys.prefix(depth).joined(separator: ".")
+        let subject = depth == 0 ? "the reply" : keys.prefix(depth).joined(separator: ".")
         return ClientError(
             .decoding,
             "\(subject) starts with \(String(byte).quoted), and is not "
@@ -160,10 +160,10 @@ private struct ValueScanner {
     }
 
     mutating func length(ofValueAt start: Int, in bytes: UnsafeRawBufferPointer) -> Int? {
-        var state: ValueScanner = self
+        var state = self
         defer { self = state }
-        for index: Int in start + scanned..<bytes.count {
-            let byte: UInt8 = bytes[index]
+        for index in start + scanned..<bytes.count {
+            let byte = bytes[index]
             if state.isInString {
                 if state.isEscaped || byte == UInt8(ascii: "\\") {
                     state.isEscaped.toggle()

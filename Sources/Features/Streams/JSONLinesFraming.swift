@@ -14,12 +14,12 @@ public struct JSONLinesFraming: Framing {
 
     public mutating func nextFrame(from buffer: inout Data, isAtEnd: Bool) throws -> Data? {
         while !buffer.isEmpty {
-            let end: Int? = buffer.offset(from: searched) { $0 == 0x0A }
-            guard let length: Int = end ?? (isAtEnd ? buffer.count : nil) else {
+            let end = buffer.offset(from: searched) { $0 == 0x0A }
+            guard let length = end ?? (isAtEnd ? buffer.count : nil) else {
                 searched = buffer.count
                 return nil
             }
-            var line: Data = buffer.prefix(length)
+            var line = buffer.prefix(length)
             (buffer, searched) = (buffer.dropFirst(length + 1), 0)
             if line.first == 0xEF, line.starts(with: byteOrderMark) { line = line.dropFirst(3) }
             if line.first == 0x1E { line = line.dropFirst() }

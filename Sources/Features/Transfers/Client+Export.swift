@@ -9,13 +9,12 @@ extension Client {
         -> HTTPRequest
     {
         let captured: Locked<HTTPRequest?> = Locked(nil)
-        let capture: ClosureInterceptor = ClosureInterceptor { request, _ in
+        let capture = ClosureInterceptor { request, _ in
             try request.checkedOrigin()
             captured.withLock { $0 = request }
             throw CancellationError()
         }
-        let blueprint: Blueprint = endpoint.networkInterceptor(capture).configured {
-            configuration in
+        let blueprint = endpoint.networkInterceptor(capture).configured { configuration in
             configuration.leaveTheNetworkAlone()
             configuration.logging = .off
         }.blueprint
@@ -23,7 +22,7 @@ extension Client {
             do {
                 _ = try await call.openStream()
             } catch is CancellationError {
-                if let request: HTTPRequest = captured.withLock({ $0 }) { return request }
+                if let request = captured.withLock({ $0 }) { return request }
                 throw CancellationError()
             }
             throw call.explain(

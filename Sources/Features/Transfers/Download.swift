@@ -142,7 +142,7 @@ struct Download {
             return Plan(end: response.body.length, total: response.body.length)
         }
         guard
-            let range: ContentRange = response.headers["Content-Range"].flatMap(ContentRange.init),
+            let range = response.headers["Content-Range"].flatMap(ContentRange.init),
             range.bytes.lowerBound <= (saved == nil ? 0 : file.length)
         else {
             try file.restart(as: nil)
@@ -160,7 +160,7 @@ struct Download {
         } else {
             try file.restart(as: record(total: range.total))
         }
-        guard let total: Int64 = range.total ?? saved?.total else {
+        guard let total = range.total ?? saved?.total else {
             // Nothing would show that this range is the last.
             try file.restart(as: nil)
             return nil
@@ -171,10 +171,10 @@ struct Download {
     private func save(_ response: HTTPResponse, by plan: Plan, _ progress: TransferProgress.Handler)
         async throws
     {
-        let limit: Int64 = call.plan.configuration.limits.downloadBytes ?? .max
+        let limit = call.plan.configuration.limits.downloadBytes ?? .max
         progress(TransferProgress(completed: file.length, total: plan.total))
-        for try await chunk: Data in response.body {
-            let length: Int64 = file.length + Int64(chunk.count)
+        for try await chunk in response.body {
+            let length = file.length + Int64(chunk.count)
             guard length <= plan.end ?? .max, max(length, plan.total ?? 0) <= limit else {
                 try file.restart(as: nil)
                 throw length > plan.end ?? .max

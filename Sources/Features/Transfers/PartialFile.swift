@@ -36,7 +36,7 @@ final class PartialFile {
     static func locked(for file: URL) async throws -> PartialFile {
         // A download that was just cancelled needs a moment to let go.
         for _ in 0..<100 {
-            if let partial: PartialFile = try PartialFile(locking: file) { return partial }
+            if let partial = try PartialFile(locking: file) { return partial }
             try await Task.sleep(for: .milliseconds(20))
         }
         throw ClientError(.file, "another download is writing to \(file.path.quoted)")
@@ -44,23 +44,23 @@ final class PartialFile {
 
     private init?(locking file: URL) throws {
         guard file.isFileURL else { throw ClientError(.file, "a download needs a file URL") }
-        let destination: String = file.path
-        var status: stat = stat()
+        let destination = file.path
+        var status = stat()
         if stat(destination, &status) == 0, status.st_mode & S_IFMT != S_IFREG {
             throw ClientError(.file, "\(destination.quoted) exists and is not a regular file")
         }
-        let name: String = file.lastPathComponent
-        let folder: URL = file.deletingLastPathComponent()
-        let stem: String = folder.appendingPathComponent(
+        let name = file.lastPathComponent
+        let folder = file.deletingLastPathComponent()
+        let stem = folder.appendingPathComponent(
             name.utf8.count > 200 ? Hashes.fingerprint([name]) : name
         ).path
-        let path: String = stem + ".errand-part"
+        let path = stem + ".errand-part"
         try? FileManager.default.createDirectory(at: folder, withIntermediateDirectories: true)
-        let descriptor: Int32 = open(
+        let descriptor = open(
             path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0o666)
         guard descriptor >= 0 else { throw ClientError.file("create", path) }
         // The file may have become another download's destination between the open and the lock.
-        var named: stat = stat()
+        var named = stat()
         guard flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK,
             fstat(descriptor, &status) == 0,
             stat(path, &named) == 0, named.st_ino == status.st_ino
@@ -71,7 +71,7 @@ final class PartialFile {
         (self.destination, self.path, self.descriptor) = (destination, path, descriptor)
         recordPath = stem + ".errand-resume"
         length = Int64(status.st_size)
-        let saved: Data? = try? PrivateFile.read(recordPath, limit: 1 << 20)
+        let saved = try? PrivateFile.read(recordPath, limit: 1 << 20)
         record = saved.flatMap { try? JSONDecoder().decode(Record.self, from: $0) }
         if record?.isUsable != true { record = nil }
     }
@@ -109,7 +109,7 @@ final class PartialFile {
 
     /// Replaces the destination in one step. A file that was private stays so.
     func commit() throws {
-        var old: stat = stat()
+        var old = stat()
         if stat(destination, &old) == 0 { fchmod(descriptor, old.st_mode & 0o777) }
         unlink(recordPath)
         record = nil

@@ -37,17 +37,17 @@ public final class BodyReader: BodySource {
 
     /// The next chunk, which is never empty, or nil at the end.
     public func read() async throws -> Data? {
-        if let end: Result<Void, any Error> = state.withLock({ $0.end }) {
+        if let end = state.withLock({ $0.end }) {
             try end.get()
             return nil
         }
         do {
-            let chunk: Data? = try await nextChunk()
-            let count: Int64 = state.withLock {
+            let chunk = try await nextChunk()
+            let count = state.withLock {
                 $0.count += Int64(chunk?.count ?? 0)
                 return $0.count
             }
-            var isAtEnd: Bool = chunk == nil
+            var isAtEnd = chunk == nil
             if let length, isAtEnd || count >= length {
                 // A transport stops asking at the declared length, so look for excess before it
                 // gets the last chunk.
@@ -75,7 +75,7 @@ public final class BodyReader: BodySource {
     private func nextChunk() async throws -> Data? {
         while true {
             try Task.checkCancellation()
-            guard let chunk: Data = try await source.read() else {
+            guard let chunk = try await source.read() else {
                 // A cancelled `AsyncStream` ends quietly, which must not pass for the real end.
                 try Task.checkCancellation()
                 return nil
@@ -85,7 +85,7 @@ public final class BodyReader: BodySource {
     }
 
     private func finish(_ end: Result<Void, any Error>) {
-        let isFirst: Bool = state.withLock { state in
+        let isFirst = state.withLock { state in
             guard state.end == nil else { return false }
             state.end = end
             return true

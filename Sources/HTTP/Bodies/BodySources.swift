@@ -11,7 +11,7 @@ struct DataSource: BodySource {
     }
 
     func read() throws -> Data? {
-        if let chunk: Data = data.exchange(nil) { return chunk }
+        if let chunk = data.exchange(nil) { return chunk }
         if let error { throw error }
         return nil
     }
@@ -32,7 +32,7 @@ where Chunks.Element == Data {
     }
 
     func read() async throws -> Data? {
-        var current: Chunks.AsyncIterator = iterator ?? chunks.makeAsyncIterator()
+        var current = iterator ?? chunks.makeAsyncIterator()
         defer { iterator = current }
         return try await current.next()
     }
@@ -47,8 +47,8 @@ private struct JoinedSource: BodySource {
 
     func read() async throws -> Data? {
         while true {
-            if let chunk: Data = try await current.withLock({ $0 })?.read() { return chunk }
-            guard let body: HTTPBody = rest.withLock({ $0.popFirst() }) else { return nil }
+            if let chunk = try await current.withLock({ $0 })?.read() { return chunk }
+            guard let body = rest.withLock({ $0.popFirst() }) else { return nil }
             _ = current.exchange(try body.open())
         }
     }
@@ -61,14 +61,14 @@ private struct JoinedSource: BodySource {
 extension HTTPBody {
     /// The bodies in order, in memory if all are, and with a length if all have one.
     package init(joining bodies: [HTTPBody]) {
-        let length: Int64? = bodies.reduce(0) { (sum: Int64?, body: HTTPBody) in
-            guard let sum, let length: Int64 = body.length, length >= 0, length <= .max - sum
+        let length = bodies.reduce(0) { (sum: Int64?, body: HTTPBody) in
+            guard let sum, let length = body.length, length >= 0, length <= .max - sum
             else { return nil }
             return sum + length
         }
         if bodies.allSatisfy({ $0.data != nil }) {
-            var data: Data = Data(capacity: Int(clamping: length ?? 0))
-            for body: HTTPBody in bodies { data.append(body.data ?? Data()) }
+            var data = Data(capacity: Int(clamping: length ?? 0))
+            for body in bodies { data.append(body.data ?? Data()) }
             self.init(data)
         } else if bodies.allSatisfy(\.isReplayable) {
             self = .replayable(length: length) { JoinedSource(rest: Locked(bodies[...])) }

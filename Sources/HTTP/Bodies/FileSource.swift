@@ -15,10 +15,10 @@ final class FileSource: BodySource {
         }
         path = url.path
         // Without O_NONBLOCK, opening a named pipe waits for a writer.
-        let descriptor: Int32 = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+        let descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
         guard descriptor >= 0 else { throw .file("open", path) }
-        var status: stat = stat()
-        let isRegular: Bool = fstat(descriptor, &status) == 0 && status.st_mode & S_IFMT == S_IFREG
+        var status = stat()
+        let isRegular = fstat(descriptor, &status) == 0 && status.st_mode & S_IFMT == S_IFREG
         size = Int64(status.st_size)
         state = Locked((descriptor, 0))
         guard isRegular else { throw ClientError(.file, "\(path.quoted) is not a regular file") }
@@ -35,9 +35,9 @@ final class FileSource: BodySource {
 
     func read() throws -> Data? {
         try state.withLock { state in
-            guard let descriptor: Int32 = state.descriptor else { throw CancellationError() }
-            let remaining: Int64 = size - state.offset
-            var chunk: Data = Data(count: min(Self.chunkSize - 1, Int(clamping: remaining)) + 1)
+            guard let descriptor = state.descriptor else { throw CancellationError() }
+            let remaining = size - state.offset
+            var chunk = Data(count: min(Self.chunkSize - 1, Int(clamping: remaining)) + 1)
             var count: Int
             repeat {
                 count = chunk.withUnsafeMutableBytes {
@@ -54,7 +54,7 @@ final class FileSource: BodySource {
 
     func close() {
         state.withLock { state in
-            if let descriptor: Int32 = state.descriptor { closeDescriptor(descriptor) }
+            if let descriptor = state.descriptor { closeDescriptor(descriptor) }
             state.descriptor = nil
         }
     }
@@ -63,11 +63,11 @@ final class FileSource: BodySource {
 extension HTTPBody {
     /// Copies the body into a file that only its owner can read.
     package func write(to file: URL) async throws {
-        let descriptor: Int32 = openDescriptor(file.path)
+        let descriptor = openDescriptor(file.path)
         guard descriptor >= 0 else { throw ClientError.file("create", file.path) }
         defer { closeDescriptor(descriptor) }
         do {
-            for try await chunk: Data in self {
+            for try await chunk in self {
                 try chunk.write(to: descriptor, at: file.path)
             }
         } catch {

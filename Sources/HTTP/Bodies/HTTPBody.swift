@@ -91,7 +91,7 @@ public struct HTTPBody: Sendable {
 
     /// Starts reading. A second call on a one-shot body throws.
     public func open() throws -> BodyReader {
-        let source: any BodySource =
+        let source =
             switch storage {
             case .bytes(let data): DataSource(data, then: nil)
             case .partial(let data, let error): DataSource(data, then: error)
@@ -120,17 +120,17 @@ public struct HTTPBody: Sendable {
                 ClientError.tooLarge("the body of \(length) bytes", limit: limit, setting: setting))
         }
         if let data { return data }
-        var collected: Data = Data()
+        var collected = Data()
         try await read(into: &collected, upTo: limit, setting: setting)
         return collected
     }
 
     /// When this throws, `buffer` keeps what had arrived, up to the limit.
     package func read(into buffer: inout Data, upTo limit: Int, setting: String) async throws {
-        let reader: BodyReader = try open()
+        let reader = try open()
         defer { reader.close() }
-        while let chunk: Data = try await reader.read() {
-            let room: Int = Swift.max(limit, 0) - buffer.count
+        while let chunk = try await reader.read() {
+            let room = Swift.max(limit, 0) - buffer.count
             buffer.append(chunk.prefix(room))
             if chunk.count > room {
                 throw explain(ClientError.tooLarge("the body", limit: limit, setting: setting))

@@ -14,8 +14,8 @@ package struct CivilDay: Hashable, Sendable {
     /// Nil unless the day exists and its year is 0 to 9999.
     package init?(year: Int, month: Int, day: Int) {
         guard year >= 0, year <= 9999, month >= 1, month <= 12, day >= 1 else { return nil }
-        let isLeap: Bool = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0)
-        let length: Int = month == 2 ? (isLeap ? 29 : 28) : 30 + (month + month / 8) % 2
+        let isLeap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0)
+        let length = month == 2 ? (isLeap ? 29 : 28) : 30 + (month + month / 8) % 2
         guard day <= length else { return nil }
         (self.year, self.month, self.day) = (year, month, day)
     }
@@ -23,21 +23,21 @@ package struct CivilDay: Hashable, Sendable {
     /// `daysSince1970` must be within `supportedDays`.
     package init(daysSince1970: Int) {
         // One added cycle keeps January and February of year 0 positive.
-        let days: UInt32 = UInt32(daysSince1970 + Self.epochOffset + Self.daysIn400Years)
-        let centuries: UInt32 = (4 &* days &+ 3) / UInt32(Self.daysIn400Years)
-        let dayOfCentury: UInt32 = days &- UInt32(Self.daysIn400Years) &* centuries / 4
-        let years: UInt32 = (4 &* dayOfCentury &+ 3) / 1461
-        let dayOfYear: UInt32 = dayOfCentury &- 1461 &* years / 4
-        let monthsFromMarch: UInt32 = (5 &* dayOfYear &+ 2) / 153
+        let days = UInt32(daysSince1970 + Self.epochOffset + Self.daysIn400Years)
+        let centuries = (4 &* days &+ 3) / UInt32(Self.daysIn400Years)
+        let dayOfCentury = days &- UInt32(Self.daysIn400Years) &* centuries / 4
+        let years = (4 &* dayOfCentury &+ 3) / 1461
+        let dayOfYear = dayOfCentury &- 1461 &* years / 4
+        let monthsFromMarch = (5 &* dayOfYear &+ 2) / 153
         day = Int(dayOfYear &- (153 &* monthsFromMarch &+ 2) / 5) + 1
         month = Int((monthsFromMarch &+ 2) % 12) + 1
         year = Int(centuries &* 100 &+ years) - 400 + (month <= 2 ? 1 : 0)
     }
 
     package var daysSince1970: Int {
-        let years: Int = year + 400 - (month <= 2 ? 1 : 0)
-        let dayOfYear: Int = (153 * ((month + 9) % 12) + 2) / 5 + day - 1
-        let days: Int = years * 365 + years / 4 - years / 100 + years / 400 + dayOfYear
+        let years = year + 400 - (month <= 2 ? 1 : 0)
+        let dayOfYear = (153 * ((month + 9) % 12) + 2) / 5 + day - 1
+        let days = years * 365 + years / 4 - years / 100 + years / 400 + dayOfYear
         return days - Self.daysIn400Years - Self.epochOffset
     }
 }

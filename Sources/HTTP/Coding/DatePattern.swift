@@ -52,9 +52,9 @@ struct DatePattern: Sendable {
     /// that is, so the last few long numbers are each tried, whole and by their last digits.
     private func exactDate(from text: String, near rough: Date) -> Date? {
         guard let marked else { return nil }
-        let numbers: [Substring] = text.split { $0.asciiValue?.isDigit != true }
+        let numbers = text.split { $0.asciiValue?.isDigit != true }
         for number in numbers.filter({ $0.count > 3 }).suffix(4).reversed() {
-            let end: Substring = number.suffix(marked.digits)
+            let end = number.suffix(marked.digits)
             for digits in number == end ? [number] : [number, end] {
                 let rest = text.replacingCharacters(
                     in: digits.startIndex..<digits.endIndex, with: Self.mark)
@@ -72,7 +72,7 @@ struct DatePattern: Sendable {
     private static func markingFraction(in pattern: String) -> (pattern: String, digits: Int)? {
         var pieces = pattern.pieces(separatedBy: "'")
         for index in stride(from: 0, to: pieces.count, by: 2) {
-            let runs: [Substring] = pieces[index].split { $0 != "S" }
+            let runs = pieces[index].split { $0 != "S" }
             guard let run = runs.first, run.count > 3 else { continue }
             pieces[index].replaceSubrange(run.startIndex..<run.endIndex, with: mark)
             return (pieces.joined(separator: "'"), run.count)

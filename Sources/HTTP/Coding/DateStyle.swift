@@ -57,7 +57,7 @@ public struct DateStyle: Sendable {
 
     /// The date as the value of a query item or a form field.
     package func parameterText(for date: Date) throws -> String {
-        let seconds: Double = date.timeIntervalSince1970
+        let seconds = date.timeIntervalSince1970
         guard (seconds * 1000).isFinite else { throw DateProblem("it is not a finite time") }
         switch form {
         case .rfc3339: return try RFC3339.text(for: date)

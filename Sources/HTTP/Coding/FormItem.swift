@@ -28,11 +28,11 @@ extension [FormItem] {
     package func encoded(as encoding: PercentEncoding) -> [UInt8] {
         var output: [UInt8] = []
         output.reserveCapacity(32 * count)
-        for item: FormItem in self {
+        for item in self {
             if !output.isEmpty { output.append(UInt8(ascii: "&")) }
             encoding.append(item.name.utf8, to: &output)
             output.append(UInt8(ascii: "="))
-            for (index, value): (Int, String) in item.values.enumerated() {
+            for (index, value) in item.values.enumerated() {
                 if index > 0 { output.append(UInt8(ascii: ",")) }
                 encoding.append(value.utf8, to: &output)
             }

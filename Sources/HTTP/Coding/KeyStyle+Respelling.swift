@@ -12,7 +12,7 @@ extension KeyStyle {
     /// Nil for a key of one word, and for a style that has no separator.
     package func respelling(of key: String) -> Respelling? {
         guard let separator else { return nil }
-        let parts: [Substring] = key.split(separator: separator)
+        let parts = key.split(separator: separator)
         guard parts.count > 1, let last = parts.last else { return nil }
         let middle = parts[0].lowercased() + parts.dropFirst().map(\.capitalized).joined()
         return Respelling(

@@ -69,15 +69,15 @@ public struct KeyStyle: Sendable {
 
     private static func startsWord(_ letters: [Character], at index: Int) -> Bool {
         guard index > 0, letters[index].isUppercase else { return false }
-        let previous: Character = letters[index - 1]
+        let previous = letters[index - 1]
         guard previous.isUppercase else { return previous.isLetter || previous.isNumber }
 
         // The last capital of a run starts a word (`URLString`), unless all that follows is the
         // `s` of a plural (`userIDs`, `userIDsByName`). `URLIsValid` has no plural.
-        let rest: ArraySlice<Character> = letters[(index + 1)...]
-        guard let next: Character = rest.first, next.isLowercase else { return false }
+        let rest = letters[(index + 1)...]
+        guard let next = rest.first, next.isLowercase else { return false }
         guard next == "s" else { return true }
-        guard let afterS: Character = rest.dropFirst().first else { return false }
+        guard let afterS = rest.dropFirst().first else { return false }
         return afterS.isLowercase || letters[index] == "I" || letters[index] == "A"
     }
 }

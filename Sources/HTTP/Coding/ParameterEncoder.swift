@@ -60,7 +60,7 @@ struct ParameterEncoder: Encoder, SingleValueEncodingContainer {
     func encode(_ value: UInt128) { node.text = String(value) }
 
     private func fill<Value: Encodable>(with value: Value) throws {
-        let text: String? =
+        let text =
             try Value.self == Date.self
             ? (value as? Date).map(dates.parameterText(for:)) : StandardValues.text(of: value)
         if let text {
@@ -70,7 +70,7 @@ struct ParameterEncoder: Encoder, SingleValueEncodingContainer {
         guard depth < Self.depthLimit else {
             throw refusal(value, "It nests too deeply, or refers to itself.")
         }
-        var inner: ParameterEncoder = self
+        var inner = self
         inner.depth += 1
         try value.encode(to: inner)
         if !node.isPlain { try StandardValues.review(node, of: value) }
@@ -91,8 +91,8 @@ struct ParameterEncoder: Encoder, SingleValueEncodingContainer {
         var codingPath: [any CodingKey] { encoder.codingPath }
 
         private func add(_ key: Key) -> ParameterEncoder {
-            let isData: Bool = isDictionaryKey(Key.self) || Key.self == VerbatimKey.self
-            let child: ParameterEncoder = encoder.child(at: key)
+            let isData = isDictionaryKey(Key.self) || Key.self == VerbatimKey.self
+            let child = encoder.child(at: key)
             encoder.node.members?.append(
                 (isData ? key.stringValue : encoder.keys.wireName(for: key.stringValue), child.node)
             )
@@ -134,7 +134,7 @@ struct ParameterEncoder: Encoder, SingleValueEncodingContainer {
         var count: Int { encoder.node.elements?.count ?? 0 }
 
         private func add() -> ParameterEncoder {
-            let child: ParameterEncoder = encoder.child(at: VerbatimKey(intValue: count))
+            let child = encoder.child(at: VerbatimKey(intValue: count))
             encoder.node.elements?.append(child.node)
             return child
         }

@@ -78,10 +78,10 @@ package enum RFC3339 {
         of text: UnsafeBufferPointer<UInt8>
     ) throws(DateProblem) -> CivilDay {
         guard text.count >= 10, text[4] == UInt8(ascii: "-"), text[7] == UInt8(ascii: "-"),
-            let century: Int = twoDigits(text, 0), let year: Int = twoDigits(text, 2),
-            let month: Int = twoDigits(text, 5), let day: Int = twoDigits(text, 8)
+            let century = twoDigits(text, 0), let year = twoDigits(text, 2),
+            let month = twoDigits(text, 5), let day = twoDigits(text, 8)
         else { throw DateProblem("it does not start with yyyy-mm-dd, as RFC 3339 requires") }
-        guard let result: CivilDay = CivilDay(year: century * 100 + year, month: month, day: day)
+        guard let result = CivilDay(year: century * 100 + year, month: month, day: day)
         else { throw DateProblem("its day does not exist") }
         return result
     }
@@ -115,8 +115,8 @@ package enum RFC3339 {
     }
 
     private static func twoDigits(_ text: UnsafeBufferPointer<UInt8>, _ start: Int) -> Int? {
-        let tens: UInt8 = text[start] &- 0x30
-        let ones: UInt8 = text[start + 1] &- 0x30
+        let tens = text[start] &- 0x30
+        let ones = text[start + 1] &- 0x30
         return tens < 10 && ones < 10 ? Int(tens) * 10 + Int(ones) : nil
     }
 
@@ -132,22 +132,22 @@ package enum RFC3339 {
     package static func write(
         _ date: Date, into text: UnsafeMutableBufferPointer<UInt8>
     ) throws(DateProblem) -> Int {
-        let interval: Double = date.timeIntervalSinceReferenceDate
+        let interval = date.timeIntervalSinceReferenceDate
         // This also refuses NaN, and makes the conversions safe.
         guard interval.magnitude < 1e12 else { throw outOfRange }
-        var whole: Int64 = Int64(interval)
+        var whole = Int64(interval)
         if Double(whole) > interval { whole -= 1 }
-        var fraction: Int = Int((interval - Double(whole)) * 1e6 + 0.5)
+        var fraction = Int((interval - Double(whole)) * 1e6 + 0.5)
         if fraction == 1_000_000 { (whole, fraction) = (whole + 1, 0) }
 
-        let firstDay: Int = CivilDay.supportedDays.lowerBound
-        let seconds: Int64 = whole + secondsFrom1970To2001 - Int64(firstDay) * 86_400
-        let days: Int = firstDay + Int(seconds / 86_400)
+        let firstDay = CivilDay.supportedDays.lowerBound
+        let seconds = whole + secondsFrom1970To2001 - Int64(firstDay) * 86_400
+        let days = firstDay + Int(seconds / 86_400)
         guard seconds >= 0, CivilDay.supportedDays.contains(days) else { throw outOfRange }
-        let day: CivilDay = CivilDay(daysSince1970: days)
-        let time: Int = Int(seconds % 86_400)
+        let day = CivilDay(daysSince1970: days)
+        let time = Int(seconds % 86_400)
         func put(_ value: Int, at start: Int) {
-            let pair: UInt8 = UInt8(truncatingIfNeeded: value)
+            let pair = UInt8(truncatingIfNeeded: value)
             text[start] = pair / 10 | 0x30
             text[start + 1] = pair % 10 | 0x30
         }
@@ -166,7 +166,7 @@ package enum RFC3339 {
             put(fraction / 100 % 100, at: 22)
             put(fraction % 100, at: 24)
         }
-        let end: Int = fraction == 0 ? 19 : fraction % 1000 == 0 ? 23 : 26
+        let end = fraction == 0 ? 19 : fraction % 1000 == 0 ? 23 : 26
         text[end] = UInt8(ascii: "Z")
         return end + 1
     }

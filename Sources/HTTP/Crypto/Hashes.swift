@@ -25,7 +25,7 @@ package enum Hashes {
     /// The SHA-256 of a list, in hex. Each part goes in after its length, so no two lists collide.
     package static func fingerprint(_ parts: [String]) -> String {
         var bytes: [UInt8] = []
-        for part: String in parts {
+        for part in parts {
             bytes += String(part.utf8.count).utf8
             bytes.append(UInt8(ascii: ":"))
             bytes += part.utf8
@@ -39,7 +39,7 @@ extension Data {
     package var hex: String {
         var digits: [UInt8] = []
         digits.reserveCapacity(count * 2)
-        for byte: UInt8 in self {
+        for byte in self {
             digits.append((byte >> 4) + (byte >> 4 < 10 ? 0x30 : 0x57))
             digits.append((byte & 15) + (byte & 15 < 10 ? 0x30 : 0x57))
         }

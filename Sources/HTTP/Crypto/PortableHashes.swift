@@ -20,28 +20,28 @@ enum PortableHashes {
     }
 
     static func sha256(_ data: Data) -> Data {
-        let constants: [UInt32] = cubeRoots
-        var state: SIMD8<UInt32> = SIMD8(squareRoots)
+        let constants = cubeRoots
+        var state = SIMD8(squareRoots)
         var words: [UInt32] = Array(repeating: 0, count: 64)
         forEachBlock(of: data, lengthField: (UInt64(data.count) &* 8).bigEndian) { block in
-            for index: Int in 0..<16 {
+            for index in 0..<16 {
                 words[index] =
                     block.loadUnaligned(fromByteOffset: index * 4, as: UInt32.self).bigEndian
             }
-            for index: Int in 16..<64 {
-                let (far, near): (UInt32, UInt32) = (words[index - 15], words[index - 2])
-                let first: UInt32 = far.rotated(7) ^ far.rotated(18) ^ (far >> 3)
-                let second: UInt32 = near.rotated(17) ^ near.rotated(19) ^ (near >> 10)
+            for index in 16..<64 {
+                let (far, near) = (words[index - 15], words[index - 2])
+                let first = far.rotated(7) ^ far.rotated(18) ^ (far >> 3)
+                let second = near.rotated(17) ^ near.rotated(19) ^ (near >> 10)
                 words[index] = words[index - 16] &+ first &+ words[index - 7] &+ second
             }
-            var (a, b, c, d): Quad = (state[0], state[1], state[2], state[3])
-            var (e, f, g, h): Quad = (state[4], state[5], state[6], state[7])
-            for index: Int in 0..<64 {
-                let choice: UInt32 = g ^ (e & (f ^ g))
-                let majority: UInt32 = (a & b) | (c & (a | b))
-                let high: UInt32 = e.rotated(6) ^ e.rotated(11) ^ e.rotated(25)
-                let low: UInt32 = a.rotated(2) ^ a.rotated(13) ^ a.rotated(22)
-                let sum: UInt32 = h &+ high &+ choice &+ constants[index] &+ words[index]
+            var (a, b, c, d) = (state[0], state[1], state[2], state[3])
+            var (e, f, g, h) = (state[4], state[5], state[6], state[7])
+            for index in 0..<64 {
+                let choice = g ^ (e & (f ^ g))
+                let majority = (a & b) | (c & (a | b))
+                let high = e.rotated(6) ^ e.rotated(11) ^ e.rotated(25)
+                let low = a.rotated(2) ^ a.rotated(13) ^ a.rotated(22)
+                let sum = h &+ high &+ choice &+ constants[index] &+ words[index]
                 (h, g, f, e) = (g, f, e, d &+ sum)
                 (d, c, b, a) = (c, b, a, sum &+ low &+ majority)
             }
@@ -53,8 +53,8 @@ enum PortableHashes {
     static func md5(_ data: Data) -> Data {
         var state: SIMD4<UInt32> = [0x6745_2301, 0xEFCD_AB89, 0x98BA_DCFE, 0x1032_5476]
         forEachBlock(of: data, lengthField: (UInt64(data.count) &* 8).littleEndian) { block in
-            var (a, b, c, d): Quad = (state[0], state[1], state[2], state[3])
-            for step: Int in 0..<64 {
+            var (a, b, c, d) = (state[0], state[1], state[2], state[3])
+            for step in 0..<64 {
                 let mixed: UInt32
                 let index: Int
                 switch step / 16 {
@@ -63,10 +63,9 @@ enum PortableHashes {
                 case 2: (mixed, index) = (b ^ c ^ d, 3 * step + 5)
                 default: (mixed, index) = (c ^ (b | ~d), 7 * step)
                 }
-                let word: UInt32 = block.loadUnaligned(
-                    fromByteOffset: index % 16 * 4, as: UInt32.self)
-                let sum: UInt32 = a &+ mixed &+ sines[step] &+ word.littleEndian
-                let shift: UInt32 = shifts[step / 16 * 4 + step % 4]
+                let word = block.loadUnaligned(fromByteOffset: index % 16 * 4, as: UInt32.self)
+                let sum = a &+ mixed &+ sines[step] &+ word.littleEndian
+                let shift = shifts[step / 16 * 4 + step % 4]
                 (a, d, c, b) = (d, c, b, b &+ sum.rotated(32 - shift))
             }
             state &+= SIMD4(a, b, c, d)
@@ -81,12 +80,12 @@ enum PortableHashes {
         of data: Data, lengthField: UInt64, _ visit: (UnsafeRawBufferPointer) -> Void
     ) {
         func visitWholeBlocks(_ bytes: UnsafeRawBufferPointer) {
-            for start: Int in stride(from: 0, through: bytes.count - 64, by: 64) {
+            for start in stride(from: 0, through: bytes.count - 64, by: 64) {
                 visit(UnsafeRawBufferPointer(rebasing: bytes[start..<start + 64]))
             }
         }
         data.withUnsafeBytes(visitWholeBlocks)
-        var tail: [UInt8] = Array(data.suffix(data.count % 64)) + [0x80]
+        var tail = Array(data.suffix(data.count % 64)) + [0x80]
         tail += repeatElement(0, count: (120 - tail.count) % 64)
         withUnsafeBytes(of: lengthField) { tail += $0 }
         tail.withUnsafeBytes(visitWholeBlocks)

@@ -59,7 +59,7 @@ public struct ClientError: Error {
     package init(
         timeout: TimeoutPhase, after limit: Duration, setting: String, mayHaveBeenSent: Bool
     ) {
-        let event: String =
+        let event =
             switch timeout {
             case .connect: "no connection was made within"
             case .idle: "the server was silent for"
@@ -82,10 +82,9 @@ public struct ClientError: Error {
                 "only the first \(body.count) bytes of the reply were kept; "
                     + "it was cut, or is over limits.errorBodyBytes")
         }
-        let head: HTTPResponse.Head = HTTPResponse.Head(status: status, headers: headers ?? [:])
+        let head = HTTPResponse.Head(status: status, headers: headers ?? [:])
         if type != Data.self, !body.isEmpty { try head.headers.checkDecompressed() }
-        let (serializers, context): (SerializerRegistry, SerializerContext) =
-            decoding?.value ?? (SerializerRegistry(), SerializerContext())
+        let (serializers, context) = decoding?.value ?? (SerializerRegistry(), SerializerContext())
         return try serializers.decode(type, from: body, head: head, context: context)
     }
 
@@ -103,7 +102,7 @@ public struct ClientError: Error {
 extension ClientError: CustomStringConvertible, CustomDebugStringConvertible, LocalizedError {
     /// What failed and where, on one line, with secrets hidden and without the body.
     public var description: String {
-        var text: String = endpoint.map { "\($0) failed: \(message)" } ?? message
+        var text = endpoint.map { "\($0) failed: \(message)" } ?? message
         var details: [String] = []
         if let request { details.append(request.url.absoluteString) }
         if let status, kind != .status { details.append("status \(status.code)") }

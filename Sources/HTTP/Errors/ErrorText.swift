@@ -25,7 +25,7 @@ extension ClientError {
 
     private static func locate(_ text: String, at codingPath: [any CodingKey]) -> String {
         // The standard library quotes an unknown enum value, however long the server made it.
-        let text: String = String(text.unicodeScalars.prefix(300))
+        let text = String(text.unicodeScalars.prefix(300))
         return codingPath.isEmpty ? text : "at \(path(codingPath)): \(text)"
     }
 
@@ -36,7 +36,7 @@ extension ClientError {
             if let index = key.intValue, ["\(index)", "Index \(index)"].contains(key.stringValue) {
                 text += "[\(index)]"
             } else {
-                let name: String = String(key.stringValue.unicodeScalars.prefix(100))
+                let name = String(key.stringValue.unicodeScalars.prefix(100))
                 text += text.isEmpty ? name : ".\(name)"
             }
         }
@@ -56,7 +56,7 @@ extension ClientError {
 extension ClientError {
     /// The failure of the system call just made, from `errno`.
     package static func system(_ action: String) -> ClientError {
-        let reason: String = String(cString: strerror(errno))
+        let reason = String(cString: strerror(errno))
         return ClientError(.transport, "could not \(action): \(reason)")
     }
 }

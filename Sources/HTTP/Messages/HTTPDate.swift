@@ -43,33 +43,31 @@ package enum HTTPDate {
         var day: Int?
         var month: Int?
         var year: Int?
-        let tokens: [Substring.UTF8View] = text.utf8.split {
-            !$0.isLetter && !$0.isDigit && $0 != UInt8(ascii: ":")
-        }
-        for token: Substring.UTF8View in tokens {
-            let clock: [Int] = token.split(separator: UInt8(ascii: ":"), maxSplits: 2)
+        let tokens = text.utf8.split { !$0.isLetter && !$0.isDigit && $0 != UInt8(ascii: ":") }
+        for token in tokens {
+            let clock = token.split(separator: UInt8(ascii: ":"), maxSplits: 2)
                 .compactMap { number($0, digits: 1...2) }
-            let name: String = String(decoding: token.prefix(3).map(\.lowercased), as: UTF8.self)
+            let name = String(decoding: token.prefix(3).map(\.lowercased), as: UTF8.self)
             if time == nil, clock.count == 3 {
                 time = clock
-            } else if day == nil, let value: Int = number(token, digits: 1...2) {
+            } else if day == nil, let value = number(token, digits: 1...2) {
                 day = value
-            } else if month == nil, let index: Int = months.firstIndex(of: name) {
+            } else if month == nil, let index = months.firstIndex(of: name) {
                 month = index + 1
-            } else if year == nil, let value: Int = number(token, digits: 2...4) {
+            } else if year == nil, let value = number(token, digits: 2...4) {
                 year = value < 70 ? value + 2000 : value < 100 ? value + 1900 : value
             }
         }
         guard let time, let day, let month, let year, year >= 1601,
             time[0] < 24, time[1] < 60, time[2] <= 60,
-            let days: Int = CivilDay(year: year, month: month, day: day)?.daysSince1970
+            let days = CivilDay(year: year, month: month, day: day)?.daysSince1970
         else { return nil }
-        let seconds: Int = time[0] * 3600 + time[1] * 60 + time[2]
+        let seconds = time[0] * 3600 + time[1] * 60 + time[2]
         return Date(timeIntervalSince1970: Double(days) * 86400 + Double(seconds))
     }
 
     private static func number(_ token: Substring.UTF8View, digits: ClosedRange<Int>) -> Int? {
-        let run: Substring.UTF8View = token.prefix(while: \.isDigit)
+        let run = token.prefix(while: \.isDigit)
         return digits.contains(run.count) ? run.reduce(0) { $0 * 10 + Int($1 & 15) } : nil
     }
 }

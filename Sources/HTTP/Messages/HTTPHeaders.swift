@@ -18,7 +18,7 @@ public struct HTTPHeaders: Hashable, Sendable {
     public subscript(name: String) -> String? {
         get {
             var joined: String?
-            for field: Field in fields where field.name.equalsIgnoringCase(name) {
+            for field in fields where field.name.equalsIgnoringCase(name) {
                 if joined == nil {
                     joined = field.value
                 } else {

@@ -77,7 +77,7 @@ public struct HTTPRequest: Sendable {
         guard method != .head || body.length == 0 else {
             throw ClientError(.invalidRequest, "a HEAD request cannot have a body")
         }
-        for field: HTTPHeaders.Field in headers {
+        for field in headers {
             try field.check()
             if field.name.equalsIgnoringCase("Transfer-Encoding")
                 || (field.name.equalsIgnoringCase("Content-Length")
@@ -98,7 +98,7 @@ extension HTTPHeaders.Field {
     /// The message leaves out the value, which may be a secret.
     package func check() throws(ClientError) {
         guard name.isToken else {
-            let shown: String = name.cut(at: ":").before.quoted
+            let shown = name.cut(at: ":").before.quoted
             throw ClientError(.invalidRequest, "\(shown) is not a valid header name")
         }
         guard value.allBytes(satisfy: { $0 != 0 && $0 != 0x0A && $0 != 0x0D }) else {

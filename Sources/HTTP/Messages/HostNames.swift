@@ -3,15 +3,15 @@ import Foundation
 extension Origin {
     /// The host as a resolver sees it: no escapes, brackets or final dot.
     package var bareHost: String {
-        var name: Substring = (host.removingPercentEncoding ?? host).lowercased()[...]
+        var name = (host.removingPercentEncoding ?? host).lowercased()[...]
         if name.hasPrefix("[") { name = name.dropFirst().dropLast() }
         return String(name.hasSuffix(".") ? name.dropLast() : name)
     }
 
     /// Whether the host is this machine, by its name or its address.
     package var isLoopback: Bool {
-        let host: String = bareHost
-        guard let address: [UInt8] = host.addressBytes else {
+        let host = bareHost
+        guard let address = host.addressBytes else {
             return host == "localhost" || host.hasSuffix(".localhost")
         }
         return address.count == 4 ? address[0] == 127 : address == "::1".addressBytes
@@ -21,7 +21,7 @@ extension Origin {
     /// more than a host.
     package static func bareHost(of name: String) -> String? {
         if name.addressBytes != nil { return name.lowercased() }
-        let forbidden: String = name.hasPrefix("[") ? "/?#@*" : "/?#@*:"
+        let forbidden = name.hasPrefix("[") ? "/?#@*" : "/?#@*:"
         guard !name.utf8.contains(where: forbidden.utf8.contains) else { return nil }
         return URL(string: "https://\(name)").flatMap { Origin($0) }?.bareHost
     }
@@ -30,7 +30,7 @@ extension Origin {
 extension String {
     /// The 4 or 16 bytes of an IP address, or nil for any other text.
     package var addressBytes: [UInt8]? {
-        let isV6: Bool = utf8.contains(UInt8(ascii: ":"))
+        let isV6 = utf8.contains(UInt8(ascii: ":"))
         var bytes: [UInt8] = Array(repeating: 0, count: isV6 ? 16 : 4)
         return inet_pton(isV6 ? AF_INET6 : AF_INET, self, &bytes) == 1 ? bytes : nil
     }
@@ -46,8 +46,8 @@ extension String {
 extension URL {
     /// The path and query as they go on the wire.
     package var requestTarget: String {
-        let text: String = absoluteString.cut(at: "#").before
-        let rest: Substring.UTF8View = text.utf8.drop { $0 != UInt8(ascii: "/") }.dropFirst(2)
+        let text = absoluteString.cut(at: "#").before
+        let rest = text.utf8.drop { $0 != UInt8(ascii: "/") }.dropFirst(2)
             .drop { $0 != UInt8(ascii: "/") && $0 != UInt8(ascii: "?") }
         return (rest.first == UInt8(ascii: "/") ? "" : "/") + String(decoding: rest, as: UTF8.self)
     }

@@ -7,8 +7,8 @@ public struct MediaType: Hashable, Sendable {
     /// Reads a header value. It fails unless the text starts with `type/subtype`.
     public init?(parsing text: String) {
         self.init(lenient: text)
-        var slashes: Int = 0
-        let hasOnlyTokens: Bool = essence.allBytes { byte in
+        var slashes = 0
+        let hasOnlyTokens = essence.allBytes { byte in
             if byte == UInt8(ascii: "/") { slashes += 1 }
             return byte == UInt8(ascii: "/") || byte.isTokenCharacter
         }
@@ -18,7 +18,7 @@ public struct MediaType: Hashable, Sendable {
     }
 
     private init(lenient text: String) {
-        let (start, rest): (String, String?) = text.cut(at: ";")
+        let (start, rest) = text.cut(at: ";")
         essence = start.trimmed.asciiLowercased
         if let rest { parameters = Self.parameters(in: Array(rest.utf8)[...]) }
     }
@@ -57,12 +57,10 @@ public struct MediaType: Hashable, Sendable {
     public static let binary: MediaType = "application/octet-stream"
 
     package static func parameters(in text: ArraySlice<UInt8>) -> [HTTPHeaders.Field] {
-        var rest: ArraySlice<UInt8> = text
+        var rest = text
         var result: [HTTPHeaders.Field] = []
         while !rest.isEmpty {
-            let name: ArraySlice<UInt8> = rest.prefix {
-                $0 != UInt8(ascii: "=") && $0 != UInt8(ascii: ";")
-            }
+            let name = rest.prefix { $0 != UInt8(ascii: "=") && $0 != UInt8(ascii: ";") }
             rest = rest.dropFirst(name.count)
             guard rest.popFirst() == UInt8(ascii: "=") else { continue }
             rest = rest.drop(while: \.isBlank)
@@ -94,7 +92,7 @@ extension MediaType: ExpressibleByStringLiteral, CustomStringConvertible {
                 return
             }
             text += "\""
-            for scalar: Unicode.Scalar in parameter.value.unicodeScalars {
+            for scalar in parameter.value.unicodeScalars {
                 if scalar == "\"" || scalar == "\\" { text += "\\" }
                 text.unicodeScalars.append(scalar)
             }

@@ -18,7 +18,7 @@ public struct Origin: Hashable, Sendable, CustomStringConvertible {
         func refusal(_ reason: String) -> ClientError {
             ClientError(.invalidRequest, "the URL \(url.withoutSecrets.quoted) \(reason)")
         }
-        var rest: ArraySlice<UInt8> = url.absoluteString.utf8.map(\.lowercased)[...]
+        var rest = url.absoluteString.utf8.map(\.lowercased)[...]
         isSecure = rest.starts(with: "https://".utf8)
         guard isSecure || rest.starts(with: "http://".utf8) else {
             throw refusal("is not an http or https URL")
@@ -29,14 +29,14 @@ public struct Origin: Hashable, Sendable, CustomStringConvertible {
         guard !rest.contains(UInt8(ascii: "@")) else {
             throw refusal("holds a user name; send credentials in a header instead")
         }
-        let hostEnd: Int =
+        let hostEnd =
             rest.first == UInt8(ascii: "[")
             ? rest.firstIndex(of: UInt8(ascii: "]")).map { $0 + 1 } ?? rest.startIndex
             : rest.firstIndex(of: UInt8(ascii: ":")) ?? rest.endIndex
         guard hostEnd > rest.startIndex else { throw refusal("has no host") }
         host = String(decoding: rest[..<hostEnd], as: UTF8.self)
 
-        let digits: ArraySlice<UInt8> = rest[hostEnd...].dropFirst()
+        let digits = rest[hostEnd...].dropFirst()
         guard digits.count <= 5, digits.allSatisfy(\.isDigit) else {
             throw refusal("has an invalid port")
         }
@@ -64,17 +64,17 @@ extension URL {
 
     /// Resolves a reference from a server (RFC 3986 section 5), escaping only what it must.
     package func resolving(_ reference: String) -> URL? {
-        let text: String = reference.trimmed.cut(at: "#").before
+        let text = reference.trimmed.cut(at: "#").before
         // The authority is left to Foundation, which knows IPv6 brackets and IDNA.
-        var pathStart: String.Index = text.startIndex
-        if let slash: String.Index = text.utf8.firstIndex(where: { "/?".utf8.contains($0) }),
+        var pathStart = text.startIndex
+        if let slash = text.utf8.firstIndex(where: { "/?".utf8.contains($0) }),
             text.utf8[slash...].starts(with: "//".utf8)
         {
             pathStart =
                 text.utf8[slash...].dropFirst(2).firstIndex { "/?".utf8.contains($0) }
                 ?? text.endIndex
         }
-        var escaped: [UInt8] = Array(text.utf8[..<pathStart])
+        var escaped = Array(text.utf8[..<pathStart])
         PercentEncoding.literal.append(text.utf8[pathStart...], to: &escaped)
         if escaped.isEmpty { return self }
         return URL(string: String(decoding: escaped, as: UTF8.self), relativeTo: self)

@@ -8,10 +8,10 @@ extension SecretNames {
     }
 
     private func redactFields(in text: String, mediaType: MediaType?) -> String {
-        if let boundary: String = mediaType?[parameter: "boundary"], !boundary.isEmpty {
+        if let boundary = mediaType?[parameter: "boundary"], !boundary.isEmpty {
             return redact(multipart: text, boundary: boundary)
         }
-        let first: UInt8? = text.utf8.first { $0 > 0x20 && $0 < 0x80 }
+        let first = text.utf8.first { $0 > 0x20 && $0 < 0x80 }
         if mediaType?.isJSON == true || first == UInt8(ascii: "{") || first == UInt8(ascii: "[") {
             return redact(json: Array(text.utf8))
         }
@@ -43,9 +43,9 @@ extension SecretNames {
 
     private func redact(multipart text: String, boundary: String) -> String {
         text.components(separatedBy: "--" + boundary).map { (part: String) -> String in
-            guard let headEnd: Range<String.Index> = part.range(of: "\r\n\r\n") else { return part }
-            let head: String = String(part[..<headEnd.upperBound])
-            let name: String? = head.components(separatedBy: " name=\"").dropFirst().first
+            guard let headEnd = part.range(of: "\r\n\r\n") else { return part }
+            let head = String(part[..<headEnd.upperBound])
+            let name = head.components(separatedBy: " name=\"").dropFirst().first
             if let name, contains(name.cut(at: "\"").before) {
                 return head + Self.placeholder + "\r\n"
             }
@@ -55,17 +55,17 @@ extension SecretNames {
 
     private func redact(json bytes: [UInt8], depth: Int = 0) -> String {
         var output: [UInt8] = []
-        var index: Int = 0
+        var index = 0
         while index < bytes.count {
             guard bytes[index] == UInt8(ascii: "\"") else {
                 output.append(bytes[index])
                 index += 1
                 continue
             }
-            let end: Int = Self.endOfString(at: index, in: bytes)
-            let text: String = String(decoding: bytes[index..<end], as: UTF8.self)
-            let next: Int = bytes[end...].firstIndex { $0 > 0x20 } ?? bytes.count
-            let isKey: Bool = next < bytes.count && bytes[next] == UInt8(ascii: ":")
+            let end = Self.endOfString(at: index, in: bytes)
+            let text = String(decoding: bytes[index..<end], as: UTF8.self)
+            let next = bytes[end...].firstIndex { $0 > 0x20 } ?? bytes.count
+            let isKey = next < bytes.count && bytes[next] == UInt8(ascii: ":")
             index = end
             if isKey, contains(String(text.dropFirst().dropLast())) {
                 output += "\(text):\"\(Self.placeholder)\"".utf8
@@ -102,7 +102,7 @@ extension SecretNames {
 
     /// No JSON string spans lines, so a stray quote in other text spoils only its own line.
     private static func endOfString(at start: Int, in bytes: [UInt8]) -> Int {
-        var index: Int = start + 1
+        var index = start + 1
         while index < bytes.count, bytes[index] != UInt8(ascii: "\""), bytes[index] != 0x0A {
             index += bytes[index] == UInt8(ascii: "\\") ? 2 : 1
         }
@@ -110,8 +110,8 @@ extension SecretNames {
     }
 
     private static func endOfValue(at start: Int, in bytes: [UInt8]) -> Int {
-        var index: Int = start
-        var depth: Int = 0
+        var index = start
+        var depth = 0
         while index < bytes.count {
             switch Unicode.Scalar(bytes[index]) {
             case "\"":

@@ -38,8 +38,8 @@ public struct BodyArgument: Sendable {
     /// A whole body out of any optionals that a generic declaration left around it, or nil.
     package var unwrapped: BodyArgument? {
         guard kind == .value else { return self }
-        var copy: BodyArgument = self
-        guard let content: any Sendable = unwrap(value) else { return nil }
+        var copy = self
+        guard let content = unwrap(value) else { return nil }
         copy.value = content
         return copy
     }

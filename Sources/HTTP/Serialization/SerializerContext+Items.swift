@@ -6,11 +6,11 @@ extension SerializerContext {
     package func items(
         of value: any Encodable, named name: String?, arrays: ArrayStyle? = nil
     ) throws -> [FormItem] {
-        if let name, let text: String = Self.plainText(of: value) {
+        if let name, let text = Self.plainText(of: value) {
             return [FormItem(name: name, values: [text])]
         }
         var items: [FormItem] = []
-        let node: ParameterNode = try tree(of: value, name?.quoted ?? "\(type(of: value))")
+        let node = try tree(of: value, name?.quoted ?? "\(type(of: value))")
         guard name != nil || (node.text == nil && node.elements == nil) else {
             throw ClientError(
                 .encoding, "\(type(of: value)) has no named members; use a struct or a dictionary")
@@ -21,9 +21,9 @@ extension SerializerContext {
 
     /// The text of a plain value, or of each element of a list. Nil gives none.
     package func texts(of value: any Encodable, named name: String) throws -> [String] {
-        if let text: String = Self.plainText(of: value) { return [text] }
-        let node: ParameterNode = try tree(of: value, name.quoted)
-        let nodes: [ParameterNode] = node.elements ?? [node]
+        if let text = Self.plainText(of: value) { return [text] }
+        let node = try tree(of: value, name.quoted)
+        let nodes = node.elements ?? [node]
         guard nodes.allSatisfy(\.isPlain) else {
             throw ClientError(
                 .encoding, "\(name.quoted) needs a plain value, not a \(type(of: value))")
@@ -42,7 +42,7 @@ extension SerializerContext {
         of value: any Encodable, _ subject: @autoclosure () -> String
     ) throws -> ParameterNode {
         do {
-            let encoder: ParameterEncoder = ParameterEncoder(keys: keys, dates: dates)
+            let encoder = ParameterEncoder(keys: keys, dates: dates)
             try encoder.encode(value)
             return encoder.node
         } catch {
@@ -53,15 +53,15 @@ extension SerializerContext {
     private func flatten(
         _ node: ParameterNode, as name: String?, _ arrays: ArrayStyle, into items: inout [FormItem]
     ) {
-        for (key, member): (String, ParameterNode) in node.orderedMembers {
+        for (key, member) in node.orderedMembers {
             flatten(member, as: name.map { "\($0)[\(key)]" } ?? key, arrays, into: &items)
         }
         guard let name else { return }
-        if let text: String = node.text { items.append(FormItem(name: name, values: [text])) }
-        guard let elements: [ParameterNode] = node.elements else { return }
-        let texts: [String] = elements.compactMap(\.text)
+        if let text = node.text { items.append(FormItem(name: name, values: [text])) }
+        guard let elements = node.elements else { return }
+        let texts = elements.compactMap(\.text)
         if !elements.allSatisfy(\.isPlain) {
-            for (index, element): (Int, ParameterNode) in elements.enumerated() {
+            for (index, element) in elements.enumerated() {
                 flatten(element, as: "\(name)[\(index)]", arrays, into: &items)
             }
         } else if arrays == .commas {

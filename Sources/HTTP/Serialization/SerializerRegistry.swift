@@ -21,7 +21,7 @@ public struct SerializerRegistry: Sendable {
 
     /// Adds a serializer.
     public mutating func register(_ serializer: some Serializer, priority: Int = 0) {
-        let position: Int = entries.firstIndex { $0.priority < priority } ?? entries.endIndex
+        let position = entries.firstIndex { $0.priority < priority } ?? entries.endIndex
         entries.insert((serializer, priority), at: position)
     }
 
@@ -34,10 +34,10 @@ public struct SerializerRegistry: Sendable {
     public func encode(
         _ arguments: [BodyArgument], into request: inout HTTPRequest, context: SerializerContext
     ) throws {
-        if let failure: any Error = arguments.lazy.compactMap(\.failure).first {
+        if let failure = arguments.lazy.compactMap(\.failure).first {
             throw ClientError.wrapping(failure, as: .encoding, "could not copy the body")
         }
-        for serializer: any OutboundSerializer in outbound
+        for serializer in outbound
         where serializer.format == context.format ?? serializer.format
             && serializer.canEncode(arguments, context: context)
         {
@@ -58,20 +58,20 @@ public struct SerializerRegistry: Sendable {
     ) throws -> Value {
         // Only the serializer can see a null inside an envelope, so it gets the optional itself.
         if context.envelope.isEmpty || data.isEmpty,
-            let optional: any OptionalValue.Type = type as? any OptionalValue.Type,
-            let value: Value = try optional.decode(from: data, head, context, with: self) as? Value
+            let optional = type as? any OptionalValue.Type,
+            let value = try optional.decode(from: data, head, context, with: self) as? Value
         {
             return value
         }
-        let serializer: any InboundSerializer = try decoder(for: type, head, context)
+        let serializer = try decoder(for: type, head, context)
         do {
             return try serializer.decode(type, from: data, head: head, context: context)
         } catch let error where data.isEmpty {
             throw ClientError(
                 .decoding, "could not decode \(type) from an empty body", cause: error)
         } catch {
-            var subject: String = "\(type)"
-            if let label: MediaType = head.headers.mediaType, !label.isJSON,
+            var subject = "\(type)"
+            if let label = head.headers.mediaType, !label.isJSON,
                 label.essence != serializer.format.rawValue
             {
                 subject += " from a reply labelled \(label.essence)"
@@ -99,7 +99,7 @@ public struct SerializerRegistry: Sendable {
     package func candidates(for type: Any.Type, format: BodyFormat?) throws
         -> [any InboundSerializer]
     {
-        var found: [any InboundSerializer] = candidates(for: type)
+        var found = candidates(for: type)
         if let format { found.removeAll { $0.format != format } }
         guard !found.isEmpty else {
             throw Self.noneFits(
@@ -110,9 +110,9 @@ public struct SerializerRegistry: Sendable {
     }
 
     private func candidates(for type: Any.Type) -> [any InboundSerializer] {
-        let key: ObjectIdentifier = ObjectIdentifier(type)
-        if let known: [any InboundSerializer] = decoders.withLock({ $0[key] }) { return known }
-        let found: [any InboundSerializer] =
+        let key = ObjectIdentifier(type)
+        if let known = decoders.withLock({ $0[key] }) { return known }
+        let found =
             (type as? any OptionalValue.Type).map { candidates(for: $0.wrappedType) }
             ?? serializers.compactMap { $0 as? any InboundSerializer }.filter { $0.canDecode(type) }
         decoders.withLock { $0[key] = found }
@@ -122,15 +122,11 @@ public struct SerializerRegistry: Sendable {
     package func decoder(
         for type: Any.Type, _ head: HTTPResponse.Head, _ context: SerializerContext
     ) throws -> any InboundSerializer {
-        let found: [any InboundSerializer] = try candidates(for: type, format: context.format)
+        let found = try candidates(for: type, format: context.format)
         if context.format != nil { return found[0] }
-        let label: MediaType? = head.headers.mediaType
-        guard
-            let match: any InboundSerializer = found.first(where: {
-                $0.canDecode(type, mediaType: label)
-            })
-        else {
-            let reply: String = label.map { "labelled \($0.essence)" } ?? "with no media type"
+        let label = head.headers.mediaType
+        guard let match = found.first(where: { $0.canDecode(type, mediaType: label) }) else {
+            let reply = label.map { "labelled \($0.essence)" } ?? "with no media type"
             throw Self.noneFits("decodes \(type) from a reply \(reply)", nil, among: found)
         }
         return match
@@ -139,7 +135,7 @@ public struct SerializerRegistry: Sendable {
     private static func noneFits(
         _ task: String, _ format: BodyFormat?, among serializers: [any Serializer]
     ) -> ClientError {
-        let tried: [String] = serializers.filter { $0.format == format ?? $0.format }
+        let tried = serializers.filter { $0.format == format ?? $0.format }
             .map { "\(type(of: $0))" }
         return ClientError(
             .noSerializer,
@@ -177,7 +173,7 @@ extension Optional: OptionalValue {
     ) throws -> Wrapped? {
         if data.isEmpty { return nil }
         if data.count < 32, try registry.decoder(for: Wrapped.self, head, context).format == .json {
-            let text: String = String(decoding: data, as: UTF8.self)
+            let text = String(decoding: data, as: UTF8.self)
                 .trimmingCharacters(in: CharacterSet(charactersIn: " \t\r\n\u{FEFF}"))
             if text.isEmpty || text == "null" { return nil }
         }

@@ -42,7 +42,7 @@ extension ValueSerializer {
 extension Serializer {
     /// Converts between a serializer's own type and the generic one that it was asked about.
     public func cast<Source, Target>(_ value: Source) throws -> Target {
-        guard let result: Target = value as? Target else {
+        guard let result = value as? Target else {
             throw ClientError(
                 .noSerializer,
                 "\(Self.self) has a \(type(of: value)) where \(Target.self) is needed")

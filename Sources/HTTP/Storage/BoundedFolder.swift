@@ -59,7 +59,7 @@ package struct BoundedFolder: Sendable {
 
     private func trim(to target: Int64, ifOver threshold: Int64, keeping isKept: (String) -> Bool) {
         let files = files()
-        var total: Int64 = files.reduce(0) { $0 + $1.size }
+        var total = files.reduce(0) { $0 + $1.size }
         if total > threshold {
             for file in files.sorted(by: { $0.modified < $1.modified })
             where total > target && !isKept(file.name) {

@@ -9,9 +9,9 @@ package enum PrivateFile {
     package static func write(
         _ parts: Data..., to path: String, isDurable: Bool = true
     ) throws(ClientError) {
-        let temporary: String = "\(path).\(Data.random(count: 6).hex).tmp"
-        let flags: Int32 = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC
-        var descriptor: Int32 = open(temporary, flags, 0o600)
+        let temporary = "\(path).\(Data.random(count: 6).hex).tmp"
+        let flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC
+        var descriptor = open(temporary, flags, 0o600)
         if descriptor < 0, errno == ENOENT {
             try? FileManager.default.createDirectory(
                 at: URL(fileURLWithPath: path).deletingLastPathComponent(),
@@ -38,21 +38,21 @@ package enum PrivateFile {
         _ path: String, limit: Int, usedAt: Date? = nil
     ) throws(ClientError) -> Data? {
         // Without O_NONBLOCK, opening a named pipe waits for a writer.
-        let descriptor: Int32 = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+        let descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
         if descriptor < 0, errno == ENOENT { return nil }
         guard descriptor >= 0 else { throw .file("open", path) }
         defer { closeDescriptor(descriptor) }
-        var status: stat = stat()
+        var status = stat()
         guard fstat(descriptor, &status) == 0, status.st_mode & S_IFMT == S_IFREG,
             status.st_size <= limit
         else {
             throw ClientError(
                 .file, "\(path.quoted) is not a regular file of at most \(limit) bytes")
         }
-        var data: Data = Data(count: Int(status.st_size))
-        var offset: Int = 0
+        var data = Data(count: Int(status.st_size))
+        var offset = 0
         while offset < data.count {
-            let count: Int = data.withUnsafeMutableBytes {
+            let count = data.withUnsafeMutableBytes {
                 pread(
                     descriptor, $0.baseAddress?.advanced(by: offset),
                     min($0.count - offset, 1 << 30), off_t(offset))
@@ -90,8 +90,8 @@ package enum PrivateFile {
     }
 
     private static func times(_ date: Date) -> [timespec] {
-        let seconds: Double = date.timeIntervalSince1970
-        let time: timespec = timespec(
+        let seconds = date.timeIntervalSince1970
+        let time = timespec(
             tv_sec: Int(clamping: Int64(seconds)),
             tv_nsec: Int((seconds - seconds.rounded(.down)) * 1e9))
         return [time, time]

@@ -25,11 +25,11 @@ package struct VersionedFile<Content: Codable>: Sendable {
     }
 
     package func read() throws(ClientError) -> Content? {
-        guard let data: Data = try ownBytes() else { return nil }
-        let decoder: JSONDecoder = JSONDecoder()
+        guard let data = try ownBytes() else { return nil }
+        let decoder = JSONDecoder()
         decoder.dateDecodingStrategy = .secondsSince1970
         // The decoder's error is left out, because it may quote a secret.
-        guard let envelope: Envelope = try? decoder.decode(Envelope.self, from: data) else {
+        guard let envelope = try? decoder.decode(Envelope.self, from: data) else {
             throw ClientError(.file, "the \(format) file \(url.path.quoted) is damaged")
         }
         return envelope.content
@@ -40,11 +40,11 @@ package struct VersionedFile<Content: Codable>: Sendable {
         if content == nil, url.isFileURL { try PrivateFile.removeLeftovers(of: url) }
         _ = try ownBytes()
         guard let content else { return try PrivateFile.remove(url.path) }
-        let encoder: JSONEncoder = JSONEncoder()
+        let encoder = JSONEncoder()
         encoder.dateEncodingStrategy = .secondsSince1970
         encoder.outputFormatting = [.sortedKeys, .withoutEscapingSlashes]
-        let envelope: Envelope = Envelope(format: format, version: version, content: content)
-        guard let data: Data = try? encoder.encode(envelope) else {
+        let envelope = Envelope(format: format, version: version, content: content)
+        guard let data = try? encoder.encode(envelope) else {
             throw ClientError(.file, "a date for \(url.path.quoted) is not finite")
         }
         try PrivateFile.write(data, to: url.path)
@@ -52,7 +52,7 @@ package struct VersionedFile<Content: Codable>: Sendable {
 
     private func ownBytes() throws(ClientError) -> Data? {
         guard url.isFileURL else { throw ClientError(.file, "the \(format) file needs a file URL") }
-        guard let data: Data = try PrivateFile.read(url.path, limit: 64 << 20), !data.isEmpty
+        guard let data = try PrivateFile.read(url.path, limit: 64 << 20), !data.isEmpty
         else { return nil }
         guard
             (try? JSONDecoder().decode(Label.self, from: data))

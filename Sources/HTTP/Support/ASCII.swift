@@ -18,7 +18,7 @@ extension String {
 
     /// Several times faster than asking the UTF-8 view for each byte.
     @inlinable package func allBytes(satisfy predicate: (UInt8) -> Bool) -> Bool {
-        var text: String = self
+        var text = self
         return text.withUTF8 { $0.allSatisfy(predicate) }
     }
 
@@ -27,7 +27,7 @@ extension String {
     }
 
     @usableFromInline func hasSameLetters(as other: String) -> Bool {
-        var (left, right): (String, String) = (self, other)
+        var (left, right) = (self, other)
         return left.withUTF8 { left in
             right.withUTF8 { left.elementsEqual($0) { $0.lowercased == $1.lowercased } }
         }
@@ -35,7 +35,7 @@ extension String {
 
     /// Reads text that has no declared charset: UTF-8 if it is valid, and otherwise Latin-1.
     @inlinable package init(wireBytes bytes: some Collection<UInt8>) {
-        let text: String = String(decoding: bytes, as: UTF8.self)
+        let text = String(decoding: bytes, as: UTF8.self)
         if bytes.allSatisfy({ $0 < 0x80 }) || text.utf8.elementsEqual(bytes) {
             self = text
         } else {
@@ -45,8 +45,8 @@ extension String {
 
     /// The text with every character that could move a cursor or fake a log line spelled out.
     package var escapingControls: String {
-        var result: String = ""
-        for scalar: Unicode.Scalar in unicodeScalars {
+        var result = ""
+        for scalar in unicodeScalars {
             switch scalar {
             case "\n": result += "\\n"
             case "\r": result += "\\r"
@@ -60,7 +60,7 @@ extension String {
 
     /// The text in quotes, cut to a length that suits an error message.
     package var quoted: String {
-        let start: String = String(UnicodeScalarView(unicodeScalars.prefix(200)))
+        let start = String(UnicodeScalarView(unicodeScalars.prefix(200)))
         return "\"\(start.escapingControls)\(start.utf8.count < utf8.count ? "…" : "")\""
     }
 }
@@ -78,7 +78,7 @@ extension Unicode.Scalar {
 extension BidirectionalCollection<UInt8> {
     /// Without the spaces and tabs at both ends.
     @inlinable package var trimmingBlanks: SubSequence {
-        var rest: SubSequence = drop { $0.isBlank }
+        var rest = drop { $0.isBlank }
         while rest.last?.isBlank == true { rest = rest.dropLast() }
         return rest
     }
@@ -105,9 +105,9 @@ extension String {
 
     /// Splits at the first `separator`. It compares bytes, so a combining mark cannot hide one.
     package func cut(at separator: Unicode.Scalar) -> (before: String, after: String?) {
-        var text: String = self
+        var text = self
         return text.withUTF8 { bytes in
-            guard let index: Int = bytes.firstIndex(of: UInt8(ascii: separator)) else {
+            guard let index = bytes.firstIndex(of: UInt8(ascii: separator)) else {
                 return (self, nil)
             }
             return (

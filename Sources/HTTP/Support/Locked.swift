@@ -49,7 +49,7 @@ import Foundation
     /// Stores `newValue` and returns the old value, which is thus released outside the lock.
     @inlinable package func exchange(_ newValue: Value) -> Value {
         withLock { value in
-            let old: Value = value
+            let old = value
             value = newValue
             return old
         }

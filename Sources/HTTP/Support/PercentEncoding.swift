@@ -16,10 +16,10 @@ package enum PercentEncoding {
     }
 
     package func append<Bytes: Collection<UInt8>>(_ bytes: Bytes, to output: inout [UInt8]) {
-        var index: Bytes.Index = bytes.startIndex
+        var index = bytes.startIndex
         while index < bytes.endIndex {
             defer { bytes.formIndex(after: &index) }
-            let byte: UInt8 = bytes[index]
+            let byte = bytes[index]
             if keeps(byte) || (self == .literal && Self.startsWithEscape(bytes[index...])) {
                 output.append(byte)
             } else if self == .form && byte == 0x20 {

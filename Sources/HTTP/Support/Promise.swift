@@ -16,8 +16,8 @@
     /// Returns whether this result is the one that the waiter gets.
     @discardableResult @inlinable
     package func complete(_ result: Result<Value, any Error>) -> Bool {
-        let previous: State = state.withLock { state in
-            let previous: State = state
+        let previous = state.withLock { state in
+            let previous = state
             switch previous {
             case .pending: state = .ready(result)
             case .waiting: state = .taken

@@ -15,10 +15,10 @@ package final class SharedTask<Value: Sendable>: Sendable {
 
     /// Starts the work, and returns at once.
     package func start(_ work: @escaping @Sendable () async throws -> Value) {
-        let task: Task<Void, Never> = Task {
+        let task = Task {
             do { finish(.success(try await work())) } catch { finish(.failure(error)) }
         }
-        let isOver: Bool = state.withLock { state in
+        let isOver = state.withLock { state in
             if state.result == nil { state.task = task }
             return state.result != nil
         }
@@ -37,13 +37,13 @@ package final class SharedTask<Value: Sendable>: Sendable {
         }
         guard let last else { return nil }
         last.task?.cancel()
-        for waiter: Promise<Value> in last.waiters.values { waiter.complete(result) }
+        for waiter in last.waiters.values { waiter.complete(result) }
         return last.task
     }
 
     package func value() async throws -> Value {
         let waiter: Promise<Value> = Promise()
-        let early: Result<Value, any Error>? = state.withLock { state in
+        let early = state.withLock { state in
             if state.result == nil { state.waiters[ObjectIdentifier(waiter)] = waiter }
             return state.result
         }

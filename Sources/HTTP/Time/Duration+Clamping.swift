@@ -9,13 +9,13 @@ extension Duration {
     package var clamped: Duration { Swift.min(Swift.max(self, .zero), .century) }
 
     package var seconds: Double {
-        let parts: (seconds: Int64, attoseconds: Int64) = clamped.components
+        let parts = clamped.components
         return Double(parts.seconds) + Double(parts.attoseconds) / 1e18
     }
 
     /// Rounded up, so that a short limit never becomes none.
     package var milliseconds: Int64 {
-        let parts: (seconds: Int64, attoseconds: Int64) = clamped.components
+        let parts = clamped.components
         return parts.seconds * 1000 + (parts.attoseconds + 999_999_999_999_999)
             / 1_000_000_000_000_000
     }
@@ -23,7 +23,7 @@ extension Duration {
     /// Such as `250 ms` or `1.5 s`.
     package var readable: String {
         if milliseconds < 1000 { return "\(milliseconds) ms" }
-        let tenths: Int64 = (milliseconds + 50) / 100
+        let tenths = (milliseconds + 50) / 100
         return tenths % 10 == 0 ? "\(tenths / 10) s" : "\(tenths / 10).\(tenths % 10) s"
     }
 }

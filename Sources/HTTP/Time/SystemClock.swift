@@ -9,7 +9,7 @@ public struct SystemClock: ClientClock {
     public init() {}
 
     public var now: Duration {
-        let start: ContinuousClock.Instant = Self.start
+        let start = Self.start
         return .now - start
     }
 

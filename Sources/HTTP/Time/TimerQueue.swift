@@ -22,7 +22,7 @@ package struct TimerQueue {
         nextTicket += 1
         actions[nextTicket] = action
         heap.append(Entry(time: time, ticket: nextTicket))
-        var child: Int = heap.count - 1
+        var child = heap.count - 1
         while child > 0, precedes(child, (child - 1) / 2) {
             heap.swapAt(child, (child - 1) / 2)
             child = (child - 1) / 2
@@ -32,28 +32,28 @@ package struct TimerQueue {
 
     /// Returns the action, so that the caller can release it outside its lock.
     package mutating func remove(_ ticket: UInt64) -> Action? {
-        guard let action: Action = actions.removeValue(forKey: ticket) else { return nil }
-        while let first: Entry = heap.first, actions[first.ticket] == nil {
+        guard let action = actions.removeValue(forKey: ticket) else { return nil }
+        while let first = heap.first, actions[first.ticket] == nil {
             heap.swapAt(0, heap.count - 1)
             heap.removeLast()
             siftDown(from: 0)
         }
         if heap.count > 2 * actions.count + 64 {
             heap = heap.filter { actions[$0.ticket] != nil }
-            for parent: Int in (0..<heap.count / 2).reversed() { siftDown(from: parent) }
+            for parent in (0..<heap.count / 2).reversed() { siftDown(from: parent) }
         }
         return action
     }
 
     package mutating func popFirst(dueBy time: Duration) -> Action? {
-        guard let first: Entry = heap.first, first.time <= time else { return nil }
+        guard let first = heap.first, first.time <= time else { return nil }
         return remove(first.ticket)
     }
 
     private mutating func siftDown(from start: Int) {
-        var parent: Int = start
+        var parent = start
         while 2 * parent + 1 < heap.count {
-            var child: Int = 2 * parent + 1
+            var child = 2 * parent + 1
             if child + 1 < heap.count, precedes(child + 1, child) { child += 1 }
             guard precedes(child, parent) else { return }
             heap.swapAt(child, parent)

@@ -44,8 +44,8 @@ package final class ChunkChannel: BodySource {
 
     package func read() async throws -> Data? {
         while true {
-            let (taken, waiter): (State, Promise<Void>?) = state.withLock { state in
-                let taken: State = state
+            let (taken, waiter) = state.withLock { state in
+                let taken = state
                 state.buffer = Data()
                 state.isPaused = false
                 state.waiter = taken.buffer.isEmpty && taken.end == nil ? Promise() : nil
@@ -62,7 +62,7 @@ package final class ChunkChannel: BodySource {
     }
 
     package func close() {
-        var isEarly: Bool = false
+        var isEarly = false
         wake { state in
             isEarly = state.end == nil
             state.buffer = Data()
@@ -72,7 +72,7 @@ package final class ChunkChannel: BodySource {
     }
 
     private func wake(after change: (inout State) -> Void) {
-        let waiter: Promise<Void>? = state.withLock { state in
+        let waiter = state.withLock { state in
             change(&state)
             return state.waiter.take()
         }

@@ -33,17 +33,17 @@
         if #available(macOS 26, iOS 26, tvOS 26, watchOS 26, visionOS 26, *) {
             return try await withThrowingTaskGroup(of: Value.self) { group in
                 group.addImmediateTask { try await self.attached(work) }
-                guard let value: Value = try await group.next() else { throw CancellationError() }
+                guard let value = try await group.next() else { throw CancellationError() }
                 return value
             }
         }
-        async let value: Value = attached(work)
+        async let value = attached(work)
         return try await value
     }
 
     /// Names the one wait that an interruption must end, or none.
     @usableFromInline func watch(_ wait: (any CancellableWait)?) {
-        let isInterrupted: Bool = state.withLock { state in
+        let isInterrupted = state.withLock { state in
             state.wait = wait
             return state.reason != nil
         }
@@ -51,7 +51,7 @@
     }
 
     package func interrupt(_ reason: any Error) {
-        let wait: (any CancellableWait)? = state.withLock { state in
+        let wait = state.withLock { state in
             state.reason = state.reason ?? reason
             return state.wait
         }

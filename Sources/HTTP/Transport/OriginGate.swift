@@ -44,10 +44,8 @@ package final class OriginGate: Sendable {
         var tickets: Range<UInt64> = 0..<0
 
         mutating func popWaiter() -> Promise<Permit>? {
-            while let ticket: UInt64 = tickets.popFirst() {
-                if let waiter: Promise<Permit> = waiters.removeValue(forKey: ticket) {
-                    return waiter
-                }
+            while let ticket = tickets.popFirst() {
+                if let waiter = waiters.removeValue(forKey: ticket) { return waiter }
             }
             return nil
         }
@@ -70,7 +68,7 @@ package final class OriginGate: Sendable {
                     line.inFlight += 1
                     return nil
                 }
-                let ticket: UInt64 = line.tickets.upperBound
+                let ticket = line.tickets.upperBound
                 let turn: Promise<Permit> = Promise()
                 line.tickets = line.tickets.lowerBound..<ticket + 1
                 line.waiters[ticket] = turn
@@ -96,16 +94,16 @@ package final class OriginGate: Sendable {
     private func leave(_ key: Key) {
         while true {
             let waiter: Promise<Permit>? = lines.withLock { lines in
-                guard let index: [Key: Line].Index = lines.index(forKey: key) else {
+                guard let index = lines.index(forKey: key) else {
                     return nil
                 }
-                if let waiter: Promise<Permit> = lines.values[index].popWaiter() { return waiter }
+                if let waiter = lines.values[index].popWaiter() { return waiter }
                 lines.values[index].inFlight -= 1
                 if lines.values[index].inFlight == 0 { lines.remove(at: index) }
                 return nil
             }
             guard let waiter else { return }
-            let permit: Permit = Permit(.gate(self, key))
+            let permit = Permit(.gate(self, key))
             if waiter.complete(.success(permit)) { return }
             permit.forget()
         }

@@ -36,7 +36,7 @@ public struct ProxySettings: Hashable, Sendable {
     public static func environment(_ variables: [String: String]) -> ProxySettings {
         func value(_ name: String) -> String? {
             // Under CGI, `HTTP_PROXY` is a header from a stranger.
-            let isUnsafe: Bool = name == "http_proxy" && variables["REQUEST_METHOD"] != nil
+            let isUnsafe = name == "http_proxy" && variables["REQUEST_METHOD"] != nil
             return [variables[name], isUnsafe ? nil : variables[name.uppercased()]]
                 .compactMap { $0?.trimmed }.first { !$0.isEmpty }
         }
@@ -49,7 +49,7 @@ public struct ProxySettings: Hashable, Sendable {
 
     /// The proxy that a transport must use for an origin, or nil for none.
     public func server(for origin: Origin) throws -> ProxyServer? {
-        guard let address: String = origin.isSecure ? https : http else { return nil }
+        guard let address = origin.isSecure ? https : http else { return nil }
         if sparesLoopback, origin.isLoopback { return nil }
         return exceptions.contains { Self.rule($0, covers: origin) }
             ? nil : try ProxyServer(address)
@@ -57,21 +57,19 @@ public struct ProxySettings: Hashable, Sendable {
 
     private static func rule(_ rule: String, covers origin: Origin) -> Bool {
         if rule == "*" { return true }
-        var (name, bits): (String, String?) = rule.cut(at: "/")
-        if name.addressBytes == nil, !name.hasSuffix("]"),
-            let colon: String.Index = name.lastIndex(of: ":")
-        {
+        var (name, bits) = rule.cut(at: "/")
+        if name.addressBytes == nil, !name.hasSuffix("]"), let colon = name.lastIndex(of: ":") {
             guard Int(name[colon...].dropFirst()) == origin.port else { return false }
             name = String(name[..<colon])
         }
-        guard let target: String = Origin.bareHost(of: String(name.drop { "*.".contains($0) }))
+        guard let target = Origin.bareHost(of: String(name.drop { "*.".contains($0) }))
         else { return false }
-        let host: String = origin.bareHost
-        guard let address: [UInt8] = host.addressBytes else {
+        let host = origin.bareHost
+        guard let address = host.addressBytes else {
             return host == target || host.hasSuffix("." + target)
         }
-        guard let network: [UInt8] = target.addressBytes, network.count == address.count,
-            let length: Int = bits.map({ Int($0) }) ?? network.count * 8,
+        guard let network = target.addressBytes, network.count == address.count,
+            let length = bits.map({ Int($0) }) ?? network.count * 8,
             (0...network.count * 8).contains(length)
         else { return false }
         return (0..<length).allSatisfy {
@@ -104,9 +102,9 @@ public struct ProxyServer: Hashable, Sendable {
     /// The messages leave out the address, since a malformed one cannot be redacted.
     fileprivate init(_ address: String) throws(ClientError) {
         guard
-            let parts: URLComponents = URLComponents(
+            let parts = URLComponents(
                 string: address.contains("://") ? address : "http://" + address),
-            let host: String = parts.encodedHost.flatMap(Origin.bareHost(of:)),
+            let host = parts.encodedHost.flatMap(Origin.bareHost(of:)),
             (1...65_535).contains(parts.port ?? 1),
             !((parts.user ?? "") + (parts.password ?? "")).utf8.contains(0)
         else { throw ClientError(.proxy, "the proxy's address is not a URL with a host") }

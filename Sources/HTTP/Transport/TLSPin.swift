@@ -29,13 +29,13 @@ public struct TLSPinSet: Hashable, Sendable {
         guard !pins.isEmpty else {
             throw ClientError(.tls, "the pins for \(host.quoted) are empty")
         }
-        for pin: TLSPin in pins {
+        for pin in pins {
             switch pin.subject {
             case .key(let text): keyHashes.insert(try Self.hash(spelled: text))
             case .certificate(let material):
-                let bytes: Data = try material.load()
-                let certificate: Data = (try? PEM.certificates(in: bytes).first) ?? bytes
-                guard let key: Data = DER.publicKeyInfo(ofCertificate: certificate) else {
+                let bytes = try material.load()
+                let certificate = (try? PEM.certificates(in: bytes).first) ?? bytes
+                guard let key = DER.publicKeyInfo(ofCertificate: certificate) else {
                     throw ClientError(.tls, "the pinned \(material) is not a certificate")
                 }
                 certificates[certificate] = Hashes.sha256(key)
@@ -51,10 +51,10 @@ public struct TLSPinSet: Hashable, Sendable {
     }
 
     private static func hash(spelled text: String) throws(ClientError) -> Data {
-        let bare: Substring = text.trimmed.dropFirst(text.trimmed.hasPrefix("sha256/") ? 7 : 0)
+        let bare = text.trimmed.dropFirst(text.trimmed.hasPrefix("sha256/") ? 7 : 0)
         // curl writes two slashes, and base64 may itself begin with one.
-        let digits: Substring = bare.count == 45 && bare.hasPrefix("/") ? bare.dropFirst() : bare
-        guard let hash: Data = Data(base64Encoded: String(digits)), hash.count == 32 else {
+        let digits = bare.count == 45 && bare.hasPrefix("/") ? bare.dropFirst() : bare
+        guard let hash = Data(base64Encoded: String(digits)), hash.count == 32 else {
             throw ClientError(.tls, "the pin \(text.quoted) is not a SHA-256 hash in base64")
         }
         return hash
@@ -67,25 +67,23 @@ extension TLSSettings {
     /// - Throws: If a pin or its host is malformed, or the origin has pins and is not HTTPS.
     public func pinSet(for origin: Origin) throws -> TLSPinSet? {
         if pins.isEmpty { return nil }
-        let host: String = origin.bareHost
+        let host = origin.bareHost
         var matches: [(specificity: Int, pins: [TLSPin])] = []
-        for (pattern, pins): (String, [TLSPin]) in pins {
-            let isWildcard: Bool = pattern.hasPrefix("*.")
-            guard
-                let name: String = Origin.bareHost(
-                    of: String(pattern.dropFirst(isWildcard ? 2 : 0)))
+        for (pattern, pins) in pins {
+            let isWildcard = pattern.hasPrefix("*.")
+            guard let name = Origin.bareHost(of: String(pattern.dropFirst(isWildcard ? 2 : 0)))
             else {
                 throw ClientError(
                     .tls,
                     "pins are keyed by a host or by *.domain, and \(pattern.quoted) is neither")
             }
-            let isSameHost: Bool =
+            let isSameHost =
                 host == name || name.addressBytes.map { $0 == host.addressBytes } == true
             if isWildcard ? host.hasSuffix("." + name) : isSameHost {
                 matches.append((name.utf8.count, pins))
             }
         }
-        guard let best: Int = matches.map(\.specificity).max() else { return nil }
+        guard let best = matches.map(\.specificity).max() else { return nil }
         guard origin.isSecure else {
             throw ClientError(
                 .tls, "\(host.quoted) has pins, so it cannot be called over plain HTTP")

@@ -90,7 +90,7 @@ extension TLSSettings {
         case nil: break
         }
         do {
-            guard let pins: TLSPinSet = try origin.flatMap(pinSet(for:)) else { return parts }
+            guard let pins = try origin.flatMap(pinSet(for:)) else { return parts }
             return parts + (pins.keyHashes.map(\.hex) + pins.certificates.keys.map(\.hex)).sorted()
         } catch {
             return parts + ["unusable pins"]

@@ -24,13 +24,13 @@ private struct ReportingSource: BodySource {
     let state: Locked<(rest: Data, taken: Int64)> = Locked((Data(), 0))
 
     func read() async throws -> Data? {
-        let (rest, taken): (Data, Int64) = state.withLock { $0 }
+        let (rest, taken) = state.withLock { $0 }
         handler(TransferProgress(completed: taken, total: total))
-        guard let data: Data = rest.isEmpty ? try await reader.read() : rest else {
+        guard let data = rest.isEmpty ? try await reader.read() : rest else {
             if total == nil { handler(TransferProgress(completed: taken, total: taken)) }
             return nil
         }
-        let chunk: Data = data.prefix(128 << 10)
+        let chunk = data.prefix(128 << 10)
         state.withLock { $0 = (data.dropFirst(chunk.count), taken + Int64(chunk.count)) }
         return chunk
     }

@@ -23,12 +23,11 @@ struct Copier {
     mutating func copy<Value>(_ value: Value) throws -> Value {
         guard try Self.holdsObjects(Value.self) else { return value }
         let copied: Any
-        if Value.self is any Container.Type, let container: any Container = value as? any Container
-        {
+        if Value.self is any Container.Type, let container = value as? any Container {
             copied = try container.copyingContent(with: &self)
-        } else if let model: any Reflectable = value as? any Reflectable {
+        } else if let model = value as? any Reflectable {
             copied = try copy(model: model)
-        } else if let object: any Codable = value as? any Codable {
+        } else if let object = value as? any Codable {
             copied = try Self.recoded(object)
         } else {
             return value
@@ -38,15 +37,15 @@ struct Copier {
 
     /// Whether assigning a value of this type would share a model or a `Codable` object.
     private static func holdsObjects(_ type: Any.Type) throws -> Bool {
-        if let known: Bool = answers.withLock({ $0[ObjectIdentifier(type)] }) { return known }
-        var answer: Bool = false
+        if let known = answers.withLock({ $0[ObjectIdentifier(type)] }) { return known }
+        var answer = false
         var seen: Set<ObjectIdentifier> = []
-        var pending: [Any.Type] = [type]
-        while !answer, let next: Any.Type = pending.popLast().map(innermostType(of:)) {
+        var pending = [type]
+        while !answer, let next = pending.popLast().map(innermostType(of:)) {
             guard seen.insert(ObjectIdentifier(next)).inserted else { continue }
             if next is AnyClass {
                 answer = next is any Reflectable.Type || next is any Codable.Type
-            } else if let model: any Reflectable.Type = next as? any Reflectable.Type {
+            } else if let model = next as? any Reflectable.Type {
                 pending += try ModelLayout.of(model).properties.map(\.type)
                 // A generic model can contain new types without end. Copying is always safe.
                 answer = seen.count > deepest
@@ -60,9 +59,9 @@ struct Copier {
     }
 
     private static func recoded<Object: Codable>(_ object: Object) throws -> Object {
-        let text: Data = try exactCoder.encode(object)
+        let text = try exactCoder.encode(object)
         // The bytes are compared in any order, because a set is written in another each time.
-        guard let copy: Object = try? exactCoder.decode(type(of: object), from: text),
+        guard let copy = try? exactCoder.decode(type(of: object), from: text),
             try exactCoder.encode(copy).sorted() == text.sorted()
         else {
             throw ReflectionError(
@@ -74,7 +73,7 @@ struct Copier {
     }
 
     private mutating func copy<Model: Reflectable>(model: Model) throws -> Model {
-        let actual: Model.Type = type(of: model)
+        let actual = type(of: model)
         depth += 1
         defer { depth -= 1 }
         if depth > StackGuard.uncheckedDepth, stack == nil { stack = .forCurrentThread() }
@@ -82,8 +81,8 @@ struct Copier {
             throw ReflectionError(.cycle, actual, "its models are nested too deeply to copy")
         }
 
-        var original: Model = model
-        var result: Model = actual is AnyClass ? actual.init() : model
+        var original = model
+        var result = actual is AnyClass ? actual.init() : model
         try original.withStorage { (source: UnsafeMutableRawPointer) in
             guard ancestors.insert(source).inserted else { throw ReflectionError.cycle(to: actual) }
             defer { ancestors.remove(source) }

@@ -24,7 +24,7 @@ struct Mapping: Sendable {
                 slot.initializeMemory(as: Value.self, to: try decode(reader.value(of: node), node))
             },
             writer: JSONWriter { (address: UnsafeRawPointer, output: JSONOutput) in
-                let value: Value = address.assumingMemoryBound(to: Value.self).pointee
+                let value = address.assumingMemoryBound(to: Value.self).pointee
                 try writer.write(value: try encode(value, output), to: output)
             })
     }
@@ -54,11 +54,9 @@ struct Mapping: Sendable {
 
     /// For an enum that has raw values and is not `Codable`.
     static func raw<Value: RawRepresentable>(_ type: Value.Type) -> Mapping? {
-        guard let rawType: any Codable.Type = Value.RawValue.self as? any Codable.Type else {
-            return nil
-        }
+        guard let rawType = Value.RawValue.self as? any Codable.Type else { return nil }
         return codable(rawType).converted { (raw: Value.RawValue, node: JSONNode) throws -> Value in
-            guard let value: Value = Value(rawValue: raw) else {
+            guard let value = Value(rawValue: raw) else {
                 throw node.corrupted("The value is not a case of \(Value.self).")
             }
             return value

@@ -22,13 +22,11 @@ final class ModelPlan: @unchecked Sendable {
 
     /// `model` must be the plan's type.
     func mapping<Model: Reflectable>(for model: Model.Type) -> Mapping {
-        let isClass: Bool = model is AnyClass
+        let isClass = model is AnyClass
         let plan: Unmanaged<ModelPlan> = .passUnretained(self)
-        let reader: JSONReader = JSONReader(of: model) {
-            (node: JSONNode, slot: UnsafeMutableRawPointer) in
+        let reader = JSONReader(of: model) { (node: JSONNode, slot: UnsafeMutableRawPointer) in
             try node.requireObject(for: model)
-            let value: UnsafeMutablePointer<Model> = slot.initializeMemory(
-                as: Model.self, to: Model())
+            let value = slot.initializeMemory(as: Model.self, to: Model())
             do {
                 try plan._withUnsafeGuaranteedRef {
                     try $0.record.read(
@@ -40,7 +38,7 @@ final class ModelPlan: @unchecked Sendable {
                 throw error
             }
         }
-        let writer: JSONWriter = JSONWriter { (address: UnsafeRawPointer, output: JSONOutput) in
+        let writer = JSONWriter { (address: UnsafeRawPointer, output: JSONOutput) in
             try plan._withUnsafeGuaranteedRef {
                 try isClass
                     ? $0.write(objectAt: address, to: output)
@@ -52,7 +50,7 @@ final class ModelPlan: @unchecked Sendable {
 
     /// `reference` is the address of a reference to this class, or to a subclass.
     private func write(objectAt reference: UnsafeRawPointer, to output: JSONOutput) throws {
-        let storage: UnsafeRawPointer = reference.load(as: UnsafeRawPointer.self)
+        let storage = reference.load(as: UnsafeRawPointer.self)
         let actual: Any.Type = Swift.type(
             of: Unmanaged<AnyObject>.fromOpaque(storage).takeUnretainedValue())
         guard actual == type else {

@@ -19,17 +19,17 @@ struct Planner {
 
     /// `own` is a property's transformer, which must fit the type or something inside it.
     mutating func mapping(for type: Any.Type, own: (any Transforming)? = nil) throws -> Mapping {
-        if let transformer: any Transforming = own ?? cache.transformers[ObjectIdentifier(type)],
+        if let transformer = own ?? cache.transformers[ObjectIdentifier(type)],
             transformer.valueType == type
         {
             return .transformed(by: transformer)
         }
-        if let container: any Container.Type = type as? any Container.Type {
-            let content: Mapping = try mapping(for: container.contentType, own: own)
-            if content.isCodable, let codable: any Codable.Type = type as? any Codable.Type {
+        if let container = type as? any Container.Type {
+            let content = try mapping(for: container.contentType, own: own)
+            if content.isCodable, let codable = type as? any Codable.Type {
                 return .codable(codable)
             }
-            if let mapping: Mapping = container.mapping(around: content) { return mapping }
+            if let mapping = container.mapping(around: content) { return mapping }
             throw ReflectionError(
                 .unsupportedType, type, "the keys of \(type) must be String or Int")
         }
@@ -37,10 +37,8 @@ struct Planner {
             throw ReflectionError(
                 .invalidConfiguration, type, "its transformer makes \(own.valueType), not \(type)")
         }
-        if let model: any Reflectable.Type = type as? any Reflectable.Type {
-            return try mapping(forModel: model)
-        }
-        if let codable: any Codable.Type = type as? any Codable.Type { return .codable(codable) }
+        if let model = type as? any Reflectable.Type { return try mapping(forModel: model) }
+        if let codable = type as? any Codable.Type { return .codable(codable) }
         if let raw: Mapping = (type as? any RawRepresentable.Type).flatMap({ .raw($0) }) {
             return raw
         }
@@ -51,7 +49,7 @@ struct Planner {
     }
 
     private mutating func mapping<Model: Reflectable>(forModel type: Model.Type) throws -> Mapping {
-        if let plan: ModelPlan = models[ObjectIdentifier(type)] { return plan.mapping(for: type) }
+        if let plan = models[ObjectIdentifier(type)] { return plan.mapping(for: type) }
         // A generic model can contain an ever larger instance of itself.
         guard depth < Self.deepest else {
             throw ReflectionError(
@@ -59,23 +57,22 @@ struct Planner {
         }
         depth += 1
         defer { depth -= 1 }
-        let plan: ModelPlan = ModelPlan(type: type, keys: keys, cache: cache)
+        let plan = ModelPlan(type: type, keys: keys, cache: cache)
         models[ObjectIdentifier(type)] = plan
 
         var owners: [String: String] = [:]
         var fields: [JSONRecord.Field] = []
-        var defaults: Model = type.init()
-        let properties: [ModelLayout.Property] = try ModelLayout.of(type).properties
+        var defaults = type.init()
+        let properties = try ModelLayout.of(type).properties
         for property in properties {
-            let key: String = property.options.key ?? keys.wireName(for: property.name)
-            if let other: String = owners.updateValue(property.name, forKey: key) {
+            let key = property.options.key ?? keys.wireName(for: property.name)
+            if let other = owners.updateValue(property.name, forKey: key) {
                 throw ReflectionError(
                     .duplicateKey, type, property: property.name,
                     "its key \"\(key)\" is also the key of \(other)")
             }
             do {
-                let mapping: Mapping = try mapping(
-                    for: property.type, own: property.options.transformer)
+                let mapping = try mapping(for: property.type, own: property.options.transformer)
                 fields.append(
                     defaults.withStorage {
                         JSONRecord.Field(property, key: key, mapping: mapping, defaults: $0)
@@ -105,7 +102,7 @@ final class RootPlan: Sendable {
     private let keys: KeyStyle
 
     init(type: Any.Type, keys: KeyStyle, cache: PlanCache) throws {
-        var planner: Planner = Planner(keys: keys, cache: cache)
+        var planner = Planner(keys: keys, cache: cache)
         mapping = try planner.mapping(for: type)
         models = Array(planner.models.values)
         self.keys = keys
@@ -140,19 +137,18 @@ final class PlanCache: Sendable {
     func withMapping<Result>(
         for type: Any.Type, keys: KeyStyle, _ body: (Mapping) throws -> Result
     ) throws -> Result {
-        let plan: RootPlan = try plan(for: type, keys: keys)
+        let plan = try plan(for: type, keys: keys)
         defer { withExtendedLifetime((self, plan)) {} }
         return try body(plan.mapping)
     }
 
     private func plan(for type: Any.Type, keys: KeyStyle) throws -> RootPlan {
-        let key: Key = Key(
-            type: ObjectIdentifier(type), style: keys.rule.map(ObjectIdentifier.init))
-        if let known: RootPlan = plans.withLock({ $0[key] }) { return known }
+        let key = Key(type: ObjectIdentifier(type), style: keys.rule.map(ObjectIdentifier.init))
+        if let known = plans.withLock({ $0[key] }) { return known }
         // Planning runs the models' own code, so it happens outside the lock.
-        let plan: RootPlan = try RootPlan(type: type, keys: keys, cache: self)
+        let plan = try RootPlan(type: type, keys: keys, cache: self)
         _ = plans.withLock { (plans: inout [Key: RootPlan]) -> [Key: RootPlan] in
-            let evicted: [Key: RootPlan] = plans.count < Self.mostPlans ? [:] : plans
+            let evicted = plans.count < Self.mostPlans ? [:] : plans
             if !evicted.isEmpty { plans = [:] }
             plans[key] = plan
             return evicted

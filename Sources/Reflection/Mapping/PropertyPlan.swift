@@ -13,13 +13,13 @@ extension JSONRecord.Field {
         plainType = mapping.isCodable ? property.type : nil
         keepsValueOnNull = property.options.isNullable
 
-        if let optional: any OptionalType.Type = property.type as? any OptionalType.Type {
+        if let optional = property.type as? any OptionalType.Type {
             let isNil: (UnsafeRawPointer) -> Bool = Self.isNil(optional)
             // A nil that is left out reads back as the default, so it is written unless the default
             // is nil too.
             isLeftOut = isNil(defaults + offset) ? isNil : nil
             isRequired = false
-        } else if let patch: any PossiblyAbsent.Type = property.type as? any PossiblyAbsent.Type {
+        } else if let patch = property.type as? any PossiblyAbsent.Type {
             isLeftOut = Self.isAbsent(patch)
             isRequired = false
         } else {

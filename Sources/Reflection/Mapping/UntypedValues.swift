@@ -21,32 +21,32 @@ enum UntypedValues {
     }
 
     private static func scalar(_ value: JSON) -> Any {
-        if let flag: Bool = value.bool { return flag }
-        if let text: String = value.string { return text }
-        if let integer: Int = value.int { return integer }
+        if let flag = value.bool { return flag }
+        if let text = value.string { return text }
+        if let integer = value.int { return integer }
         // A `Double` only where it keeps every digit.
-        if let double: Double = value.double, JSON(double) == value { return double }
-        if let decimal: Decimal = value.decimal { return decimal }
+        if let double = value.double, JSON(double) == value { return double }
+        if let decimal = value.decimal { return decimal }
         return value.isNull ? NSNull() : value
     }
 
     static func write(_ value: Any, to output: JSONOutput) throws {
         // Casts convert between numbers, and see through optionals, so the real type is asked.
-        let actual: Any.Type = type(of: value)
+        let actual = type(of: value)
         if actual is NSNull.Type {
             output.writeNull()
-        } else if actual is NSNumber.Type, let number: NSNumber = value as? NSNumber {
+        } else if actual is NSNumber.Type, let number = value as? NSNumber {
             try output.encode(json(number))
-        } else if let encodable: any Encodable = value as? any Encodable {
+        } else if let encodable = value as? any Encodable {
             try output.encode(encodable)
-        } else if let members: [String: Any] = value as? [String: Any] {
+        } else if let members = value as? [String: Any] {
             try JSONWriter.dictionary(of: [String: Any].self, anyValue.writer)
                 .write(value: members, to: output)
-        } else if let elements: [Any] = value as? [Any] {
+        } else if let elements = value as? [Any] {
             try JSONWriter.array(of: Any.self, anyValue.writer).write(value: elements, to: output)
-        } else if let text: String = value as? String {
+        } else if let text = value as? String {
             try output.encode(text)
-        } else if let optional: any UntypedOptional = value as? any UntypedOptional {
+        } else if let optional = value as? any UntypedOptional {
             try write(optional.contentOrNull, to: output)
         } else {
             throw output.invalid("A value of type \(actual) has no JSON form.", value: value)
@@ -54,9 +54,7 @@ enum UntypedValues {
     }
 
     private static func json(_ number: NSNumber) -> JSON {
-        if let decimal: NSDecimalNumber = number as? NSDecimalNumber {
-            return JSON(decimal.decimalValue)
-        }
+        if let decimal = number as? NSDecimalNumber { return JSON(decimal.decimalValue) }
         if type(of: number) == type(of: NSNumber(value: true)) { return JSON(number.boolValue) }
         switch Unicode.Scalar(UInt8(bitPattern: Int8(truncatingIfNeeded: number.objCType.pointee)))
         {
@@ -73,7 +71,7 @@ private protocol UntypedOptional {
 
 extension Optional: UntypedOptional {
     fileprivate var contentOrNull: Any {
-        guard let content: Wrapped = self else { return NSNull() }
+        guard let content = self else { return NSNull() }
         return content
     }
 }

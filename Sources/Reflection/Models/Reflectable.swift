@@ -22,7 +22,7 @@ extension Reflectable {
 
     /// A copy of the mapped properties, and of the models in them. It throws for a cycle.
     public func deepCopy() throws -> Self {
-        var copier: Copier = Copier()
+        var copier = Copier()
         return try copier.copy(self)
     }
 }

@@ -38,7 +38,7 @@ public struct Transformer<Wire: Codable, Value>: Transforming {
 extension Transforming where Self == Transformer<JSON, Date> {
     /// Dates in another style than the reflector's.
     public static func date(_ style: DateStyle) -> Self {
-        let coder: JSONCoder = JSONCoder(dates: style)
+        let coder = JSONCoder(dates: style)
         return Transformer(
             decode: { try coder.decode(Date.self, from: coder.encode($0)) },
             encode: { try JSON(parsing: coder.encode($0)) })
@@ -49,7 +49,7 @@ extension Transforming where Self == Transformer<String, URL> {
     /// URLs that may be relative to `base`. They are written as they were read.
     public static func url(relativeTo base: URL?) -> Self {
         Transformer { (text: String) throws -> URL in
-            guard let url: URL = URL(string: text, relativeTo: base) else {
+            guard let url = URL(string: text, relativeTo: base) else {
                 throw DecodingError.dataCorrupted(
                     DecodingError.Context(
                         codingPath: [], debugDescription: "The string is not a URL."))

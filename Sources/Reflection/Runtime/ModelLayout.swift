@@ -14,20 +14,18 @@ struct ModelLayout: Sendable {
     let properties: [Property]
 
     static func of(_ type: any Reflectable.Type) throws -> ModelLayout {
-        if let layout: ModelLayout = known.withLock({ $0[ObjectIdentifier(type)] }) {
-            return layout
-        }
-        let layout: ModelLayout = try ModelLayout(type)
+        if let layout = known.withLock({ $0[ObjectIdentifier(type)] }) { return layout }
+        let layout = try ModelLayout(type)
         known.withLock { $0[ObjectIdentifier(type)] = layout }
         return layout
     }
 
     private init<Model: Reflectable>(_ type: Model.Type) throws {
-        guard let stored: [StoredProperty] = StoredProperty.all(of: type) else {
+        guard let stored = StoredProperty.all(of: type) else {
             throw ReflectionError(.unsupportedType, type, "\(type) is neither a struct nor a class")
         }
         // Without metadata the runtime reports no properties, or ones with no name or no type.
-        let isOpaque: Bool =
+        let isOpaque =
             stored.isEmpty
             ? MemoryLayout<Model>.size > 0
             : stored.contains { $0.name.isEmpty || $0.name == "(unknown)" || $0.type == Void.self }
@@ -38,16 +36,16 @@ struct ModelLayout: Sendable {
             )
         }
 
-        let isObservable: Bool = stored.contains { $0.name == "_$observationRegistrar" }
+        let isObservable = stored.contains { $0.name == "_$observationRegistrar" }
         let mapped: [(name: String, storage: StoredProperty)] =
             stored.filter { $0.isVariable && $0.isStrong && !$0.name.contains("$") }
             .map { (Self.declaredName(of: $0, isObservable: isObservable), $0) }
 
-        var config: PropertyConfig = PropertyConfig()
+        var config = PropertyConfig()
         type.configure(&config)
         for name in config.options.keys.sorted() where !mapped.contains(where: { $0.name == name })
         {
-            let exists: Bool = stored.contains { $0.name == name || $0.name.hasSuffix("$_" + name) }
+            let exists = stored.contains { $0.name == name || $0.name.hasSuffix("$_" + name) }
             if exists, config.combined(for: name).isIgnored { continue }
             throw ReflectionError(
                 .invalidConfiguration, type, property: name,
@@ -83,7 +81,7 @@ extension Reflectable {
         _ body: (UnsafeMutableRawPointer) throws -> Result
     ) rethrows -> Result {
         try withUnsafeMutablePointer(to: &self) { (address: UnsafeMutablePointer<Self>) in
-            let raw: UnsafeMutableRawPointer = UnsafeMutableRawPointer(address)
+            let raw = UnsafeMutableRawPointer(address)
             return try body(
                 Self.self is AnyClass ? raw.load(as: UnsafeMutableRawPointer.self) : raw)
         }

@@ -18,8 +18,8 @@ struct StoredProperty {
     static func all(of type: Any.Type) -> [StoredProperty]? {
         guard type is AnyClass || metadataKind(type) == structKind else { return nil }
         return (0..<recursiveCount(type)).map { (index: Int) -> StoredProperty in
-            var field: FieldMetadata = FieldMetadata()
-            let fieldType: Any.Type = recursiveChildMetadata(type, index, &field)
+            var field = FieldMetadata()
+            let fieldType = recursiveChildMetadata(type, index, &field)
             defer { field.freeName?(field.name) }
             return StoredProperty(
                 name: field.name.map { String(cString: $0) } ?? "", type: fieldType,
@@ -31,10 +31,10 @@ struct StoredProperty {
     /// Whether a subclass of a model takes more room than it but lists no more properties, as one
     /// does in a module without reflection metadata.
     static func areHidden(in type: Any.Type) -> Bool {
-        guard let subclass: AnyClass = type as? AnyClass,
-            let superclass: AnyClass = _getSuperclass(subclass), superclass is any Reflectable.Type
+        guard let subclass = type as? AnyClass,
+            let superclass = _getSuperclass(subclass), superclass is any Reflectable.Type
         else { return false }
-        let isLarger: Bool = extents(subclass).positive > extents(superclass).positive
+        let isLarger = extents(subclass).positive > extents(superclass).positive
         return (isLarger && recursiveCount(subclass) == recursiveCount(superclass))
             || areHidden(in: superclass)
     }

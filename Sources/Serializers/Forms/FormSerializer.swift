@@ -15,9 +15,7 @@ public struct FormSerializer: OutboundSerializer {
     public func encode(
         _ arguments: [BodyArgument], into request: inout HTTPRequest, context: SerializerContext
     ) throws {
-        let items: [FormItem] = try arguments.flatMap {
-            try context.items(of: cast($0.value), named: $0.name)
-        }
+        let items = try arguments.flatMap { try context.items(of: cast($0.value), named: $0.name) }
         request.body = HTTPBody(
             Data(try (items + context.defaultItems(under: items.map(\.name))).encoded(as: .form)))
         request.headers["Content-Type"] = MediaType.urlEncoded.essence

@@ -21,14 +21,14 @@ public struct MultipartSerializer: OutboundSerializer {
     public func encode(
         _ arguments: [BodyArgument], into request: inout HTTPRequest, context: SerializerContext
     ) throws {
-        let boundary: String = boundary ?? "errand-\(UUID().uuidString)"
+        let boundary = boundary ?? "errand-\(UUID().uuidString)"
         var bodies: [HTTPBody] = []
-        var text: String = ""
+        var text = ""
         func beginPart(named name: String) {
             text += "--\(boundary)\r\nContent-Disposition: form-data; name=\"\(Self.escape(name))\""
         }
         func addFields(_ items: [FormItem]) {
-            for item: FormItem in items {
+            for item in items {
                 beginPart(named: item.name)
                 text += "\r\n\r\n\(item.values.joined(separator: ","))\r\n"
             }
@@ -42,18 +42,16 @@ public struct MultipartSerializer: OutboundSerializer {
                 under: arguments.flatMap {
                     $0.kind == .part ? [$0.name ?? ""] : try fields(of: $0).map(\.name)
                 }))
-        for argument: BodyArgument in arguments {
-            guard let part: BodyPart = argument.value as? BodyPart else {
+        for argument in arguments {
+            guard let part = argument.value as? BodyPart else {
                 addFields(try fields(of: argument))
                 continue
             }
             beginPart(named: argument.name ?? "")
-            if let filename: String = part.filename {
-                text += "; filename=\"\(Self.escape(filename))\""
-            }
+            if let filename = part.filename { text += "; filename=\"\(Self.escape(filename))\"" }
             var headers: HTTPHeaders = ["Content-Type": part.mediaType.description]
             headers.merge(part.headers)
-            for field: HTTPHeaders.Field in headers {
+            for field in headers {
                 try field.check()
                 text += "\r\n\(field.name): \(field.value)"
             }
@@ -69,8 +67,8 @@ public struct MultipartSerializer: OutboundSerializer {
     /// As browsers do: raw UTF-8, with the quote and line breaks percent-encoded. A backslash at
     /// the end is encoded too, because many servers would read it as escaping the closing quote.
     private static func escape(_ name: String) -> String {
-        var result: String = ""
-        for scalar: Unicode.Scalar in name.unicodeScalars {
+        var result = ""
+        for scalar in name.unicodeScalars {
             switch scalar {
             case "\"": result += "%22"
             case "\r": result += "%0D"

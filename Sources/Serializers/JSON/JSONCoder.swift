@@ -70,13 +70,13 @@ public struct JSONCoder: Sendable {
 
     /// The formatted text of the one value that `body` writes.
     package func write(_ body: (JSONOutput) throws -> Void) throws -> Data {
-        let context: JSONContext = JSONContext(self)
-        let output: JSONOutput = JSONOutput(context: context)
+        let context = JSONContext(self)
+        let output = JSONOutput(context: context)
         try body(output)
-        if let failure: any Error = context.failure { throw failure }
+        if let failure = context.failure { throw failure }
         guard !formatting.isEmpty else { return output.takeData() }
 
-        let formatted: JSONOutput = JSONOutput(context: context)
+        let formatted = JSONOutput(context: context)
         try formatted.write(JSON(output.parse(from: 0)), formatting: formatting)
         return formatted.takeData()
     }

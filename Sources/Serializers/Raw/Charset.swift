@@ -32,7 +32,7 @@ struct Charset {
             case "shiftjis", "sjis": "CP932"
             default: label
             }
-        let converter: iconv_t? = iconv_open("UTF-8", source)
+        let converter = iconv_open("UTF-8", source)
         return converter == iconv_t(bitPattern: -1) ? nil : converter
     }
 

@@ -17,7 +17,7 @@ public struct DataSerializer: InboundSerializer, OutboundSerializer {
     }
 
     public func canEncode(_ arguments: [BodyArgument], context: SerializerContext) -> Bool {
-        guard let value: any Sendable = arguments.soleValue else { return false }
+        guard let value = arguments.soleValue else { return false }
         return type(of: value) == Data.self || type(of: value) == HTTPBody.self
             || type(of: value) == BodyPart.self
     }
@@ -25,8 +25,8 @@ public struct DataSerializer: InboundSerializer, OutboundSerializer {
     public func encode(
         _ arguments: [BodyArgument], into request: inout HTTPRequest, context: SerializerContext
     ) throws {
-        let value: any Sendable = arguments.soleValue ?? ()
-        if let part: BodyPart = value as? BodyPart {
+        let value = arguments.soleValue ?? ()
+        if let part = value as? BodyPart {
             request.body = try part.body()
             request.headers["Content-Type"] = part.mediaType.description
             return

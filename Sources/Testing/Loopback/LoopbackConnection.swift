@@ -32,21 +32,21 @@ struct LoopbackConnection {
 
     /// The next line, which stays to be read.
     mutating func peekLine() throws(Ended) -> String {
-        let end: Int = try endOfLine()
+        let end = try endOfLine()
         return text(before: end)
     }
 
     private func text(before end: Int) -> String {
-        let line: Data = input[..<end]
+        let line = input[..<end]
         return String(wireBytes: line.last == 0x0D ? line.dropLast() : line)
     }
 
     mutating func readHead() throws(Ended) -> RecordedRequest {
-        let words: [String] = try readLine().pieces(separatedBy: " ")
+        let words = try readLine().pieces(separatedBy: " ")
         guard words.count == 3 else { throw Ended() }
-        var headers: HTTPHeaders = HTTPHeaders()
+        var headers = HTTPHeaders()
         while case let line = try readLine(), !line.isEmpty {
-            let (name, value): (String, String?) = line.cut(at: ":")
+            let (name, value) = line.cut(at: ":")
             guard let value, headers.count < 10_000 else { throw Ended() }
             headers.add(name, value.trimmed)
         }
@@ -65,7 +65,7 @@ struct LoopbackConnection {
                 request.headers["Content-Length"].flatMap { Int($0) } ?? 0, into: &request)
         }
         while true {
-            guard let size: Int = Int(try readLine().cut(at: ";").before, radix: 16) else {
+            guard let size = Int(try readLine().cut(at: ";").before, radix: 16) else {
                 throw Ended()
             }
             try read(size, into: &request)
@@ -75,10 +75,10 @@ struct LoopbackConnection {
     }
 
     private mutating func read(_ count: Int, into request: inout RecordedRequest) throws(Ended) {
-        var remaining: Int = count
+        var remaining = count
         while remaining > 0 {
             if input.isEmpty { try readMore() }
-            let piece: Data = input.prefix(remaining)
+            let piece = input.prefix(remaining)
             input = input.dropFirst(piece.count)
             request.body += piece.prefix(Self.keptBodyBytes - request.body.count)
             request.bodyLength += piece.count
@@ -87,14 +87,14 @@ struct LoopbackConnection {
     }
 
     private mutating func readLine() throws(Ended) -> String {
-        let end: Int = try endOfLine()
+        let end = try endOfLine()
         defer { input = input[(end + 1)...] }
         return text(before: end)
     }
 
     private mutating func endOfLine() throws(Ended) -> Int {
         while true {
-            if let end: Int = input.firstIndex(of: 0x0A) { return end }
+            if let end = input.firstIndex(of: 0x0A) { return end }
             guard input.count < Self.headLimit else { throw Ended() }
             try readMore()
         }
@@ -102,7 +102,7 @@ struct LoopbackConnection {
 
     private mutating func readMore() throws(Ended) {
         if let drip, !socket.pause(for: drip.wait) { throw Ended() }
-        guard let data: Data = socket.receive(upTo: drip?.bytes ?? 64 << 10) else { throw Ended() }
+        guard let data = socket.receive(upTo: drip?.bytes ?? 64 << 10) else { throw Ended() }
         input = input.isEmpty ? data : Data(input) + data
     }
 
@@ -110,7 +110,7 @@ struct LoopbackConnection {
 
     mutating func play(_ reply: ScriptedReply, withBody: Bool) throws(Ended) {
         try apply(reply.faults[.head])
-        let head: Data = reply.head
+        let head = reply.head
         output += head.prefix(head.count / 2)
         try apply(reply.faults[.midHead])
         output += head.dropFirst(head.count / 2)
@@ -127,20 +127,20 @@ struct LoopbackConnection {
             .compactMap { phase, fault in
                 if case .body(let offset) = phase.kind { (offset, fault) } else { nil }
             }.sorted { $0.0 < $1.0 }[...]
-        var offset: Int = 0
-        var index: Int = 0
-        var rest: Data = Data()
+        var offset = 0
+        var index = 0
+        var rest = Data()
         while true {
-            while let next: Int = faults.first?.offset, next <= offset {
+            while let next = faults.first?.offset, next <= offset {
                 try apply(faults.removeFirst().fault)
             }
             if rest.isEmpty {
                 if index > 0 || reply.length == nil { try flush() }
-                guard let chunk: Data = reply.chunk(index) else { break }
+                guard let chunk = reply.chunk(index) else { break }
                 (rest, index) = (chunk, index + 1)
             }
-            let piece: Data = rest.prefix(faults.first.map { $0.offset - offset } ?? rest.count)
-            let isChunk: Bool = reply.framing == .chunked && !piece.isEmpty
+            let piece = rest.prefix(faults.first.map { $0.offset - offset } ?? rest.count)
+            let isChunk = reply.framing == .chunked && !piece.isEmpty
             if isChunk { output += Data("\(String(piece.count, radix: 16))\r\n".utf8) }
             output += piece
             if isChunk { output += Data("\r\n".utf8) }
@@ -170,7 +170,7 @@ struct LoopbackConnection {
     private mutating func flush() throws(Ended) {
         while !output.isEmpty {
             if let drip, !socket.pause(for: drip.wait) { throw Ended() }
-            let piece: Data = output.prefix(drip?.bytes ?? 256 << 10)
+            let piece = output.prefix(drip?.bytes ?? 256 << 10)
             guard socket.transmit(piece) else { throw Ended() }
             didWrite(piece.count)
             output = output.dropFirst(piece.count)

@@ -41,8 +41,8 @@ public final class LoopbackServer: Sendable {
         _ replies: [ScriptedReply], isListening: Bool, recordsRequests: Bool,
         preview: Preview? = nil, handler: @escaping Handler
     ) throws {
-        let (socket, port): (LoopbackSocket, Int) = try LoopbackSocket.bound(listening: isListening)
-        guard let url: URL = URL(string: "http://127.0.0.1:\(port)") else {
+        let (socket, port) = try LoopbackSocket.bound(listening: isListening)
+        guard let url = URL(string: "http://127.0.0.1:\(port)") else {
             throw TestKitError(description: "Port \(port) does not make a URL.")
         }
         self.url = url
@@ -82,11 +82,11 @@ public final class LoopbackServer: Sendable {
 
     /// Closes every connection and accepts no more.
     public func stop() {
-        let open: [LoopbackSocket] = listener.state.withLock { state in
+        let open = listener.state.withLock { state in
             state.isStopped = true
             return Array(state.open.values)
         }
-        for socket: LoopbackSocket in open + [listener.socket] { socket.shutDown() }
+        for socket in open + [listener.socket] { socket.shutDown() }
     }
 }
 
@@ -109,7 +109,7 @@ private struct Listener: Sendable {
 
     func run() {
         while !state.withLock({ $0.isStopped }) {
-            guard let peer: LoopbackSocket = socket.nextConnection() else { continue }
+            guard let peer = socket.nextConnection() else { continue }
             let number: Int? = state.withLock { state in
                 if state.isStopped { return nil }
                 state.open[state.accepted] = peer
@@ -126,22 +126,21 @@ private struct Listener: Sendable {
     }
 
     private func serve(_ number: Int) {
-        guard let peer: LoopbackSocket = state.withLock({ $0.open[number] }) else { return }
-        var connection: LoopbackConnection = LoopbackConnection(peer, number: number) { count in
+        guard let peer = state.withLock({ $0.open[number] }) else { return }
+        var connection = LoopbackConnection(peer, number: number) { count in
             state.withLock { $0.written += count }
         }
-        var isFirst: Bool = true
+        var isFirst = true
         while (try? exchange(on: &connection, isFirst: isFirst)) != nil { isFirst = false }
     }
 
     private func exchange(on connection: inout LoopbackConnection, isFirst: Bool) throws {
         // An idle connection must not claim a reply that is meant for another.
         if !isFirst { try connection.awaitRequest() }
-        let early: [ScriptedReply.Phase: ScriptedReply.Fault] =
-            try preview?(connection.peekLine()) ?? [:]
-        var reply: ScriptedReply? = nextReply(actingAt: .request)
+        let early = try preview?(connection.peekLine()) ?? [:]
+        var reply = nextReply(actingAt: .request)
         try connection.apply((reply?.faults ?? early)[.request])
-        var request: RecordedRequest = try connection.readHead()
+        var request = try connection.readHead()
         reply = reply ?? nextReply(actingAt: .requestBody)
         try connection.apply((reply?.faults ?? early)[.requestBody])
         try connection.readBody(into: &request)

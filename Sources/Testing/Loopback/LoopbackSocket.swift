@@ -32,21 +32,21 @@ final class LoopbackSocket: Sendable {
 
     /// Takes a free port. One that does not listen refuses connections, and keeps the port taken.
     static func bound(listening: Bool) throws -> (socket: LoopbackSocket, port: Int) {
-        let made: LoopbackSocket = LoopbackSocket(socket(AF_INET, streamType, 0))
-        var address: sockaddr_in = sockaddr_in()
+        let made = LoopbackSocket(socket(AF_INET, streamType, 0))
+        var address = sockaddr_in()
         address.sin_family = sa_family_t(AF_INET)
         address.sin_addr.s_addr = UInt32(0x7F00_0001).bigEndian
-        var size: socklen_t = socklen_t(MemoryLayout<sockaddr_in>.size)
-        let isBound: Bool = withUnsafeMutablePointer(to: &address) { pointer in
+        var size = socklen_t(MemoryLayout<sockaddr_in>.size)
+        let isBound = withUnsafeMutablePointer(to: &address) { pointer in
             pointer.withMemoryRebound(to: sockaddr.self, capacity: 1) {
                 bind(made.descriptor, $0, size) == 0 && getsockname(made.descriptor, $0, &size) == 0
             }
         }
         guard isBound, !listening || listen(made.descriptor, 4096) == 0 else {
-            let reason: String = String(cString: strerror(errno))
+            let reason = String(cString: strerror(errno))
             throw TestKitError(description: "Could not listen on 127.0.0.1: \(reason).")
         }
-        let port: Int = Int(UInt16(bigEndian: address.sin_port))
+        let port = Int(UInt16(bigEndian: address.sin_port))
         #if !os(Linux)
         // Darwin ignores connections to a bound port that does not listen, so give the port up.
         if !listening { return (LoopbackSocket(socket(AF_INET, streamType, 0)), port) }
@@ -57,13 +57,13 @@ final class LoopbackSocket: Sendable {
     /// The next connection, or nil after a short wait. Only Linux wakes `accept` on a shutdown.
     func nextConnection() -> LoopbackSocket? {
         guard wait(for: Int16(POLLIN), milliseconds: 100) else { return nil }
-        let accepted: Int32 = accept(descriptor, nil, nil)
+        let accepted = accept(descriptor, nil, nil)
         return accepted < 0 ? nil : LoopbackSocket(accepted)
     }
 
     /// Nil when the peer has gone.
     func receive(upTo count: Int) -> Data? {
-        var data: Data = Data(count: count)
+        var data = Data(count: count)
         var received: Int
         repeat {
             received = data.withUnsafeMutableBytes { recv(descriptor, $0.baseAddress, count, 0) }
@@ -73,9 +73,9 @@ final class LoopbackSocket: Sendable {
 
     /// False when the peer has gone.
     func transmit(_ data: Data) -> Bool {
-        var rest: Data = data
+        var rest = data
         while !rest.isEmpty {
-            let sent: Int = rest.withUnsafeBytes {
+            let sent = rest.withUnsafeBytes {
                 send(descriptor, $0.baseAddress, $0.count, Self.sendFlags)
             }
             if sent < 0, errno != EINTR { return false }
@@ -99,7 +99,7 @@ final class LoopbackSocket: Sendable {
     }
 
     private func wait(for events: Int16, milliseconds: Int32) -> Bool {
-        var entry: pollfd = pollfd(fd: descriptor, events: events, revents: 0)
+        var entry = pollfd(fd: descriptor, events: events, revents: 0)
         return poll(&entry, 1, milliseconds) > 0
     }
 

@@ -69,7 +69,7 @@ public struct ScriptedReply: Sendable {
     public static func raw(
         _ bytes: Data, then chunk: @escaping @Sendable (_ index: Int) -> Data? = { _ in nil }
     ) -> ScriptedReply {
-        var reply: ScriptedReply = ScriptedReply(chunk: chunk)
+        var reply = ScriptedReply(chunk: chunk)
         (reply.rawHead, reply.framing) = (bytes, .untilClose)
         return reply
     }
@@ -79,21 +79,21 @@ public struct ScriptedReply: Sendable {
 
     /// The same reply with a fault at one phase.
     public func with(_ fault: Fault, at phase: Phase) -> ScriptedReply {
-        var copy: ScriptedReply = self
+        var copy = self
         copy.faults[phase] = fault
         return copy
     }
 
     var head: Data {
         if let rawHead { return rawHead }
-        var all: HTTPHeaders = headers
+        var all = headers
         switch framing {
         case _ where status == 204 || status == 304: break
         case .length: all["Content-Length"] = all["Content-Length"] ?? String(length ?? 0)
         case .chunked: all["Transfer-Encoding"] = "chunked"
         case .untilClose: all["Connection"] = "close"
         }
-        let lines: String = all.map { "\($0.name): \($0.value)\r\n" }.joined()
+        let lines = all.map { "\($0.name): \($0.value)\r\n" }.joined()
         return Data("HTTP/1.1 \(status.code) \(status.reason)\r\n\(lines)\r\n".utf8)
     }
 }

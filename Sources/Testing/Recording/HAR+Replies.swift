@@ -3,38 +3,37 @@ import Foundation
 
 extension HAR.Entry {
     func reply(to request: HTTPRequest) throws -> HTTPResponse {
-        let failure: ClientError = ClientError(
+        let failure = ClientError(
             ClientError.Kind(rawValue: response?.failure ?? ClientError.Kind.connection.rawValue),
             "the recorded exchange ended here", mayHaveBeenSent: true)
         guard let response, response.status > 0 else { throw failure }
 
-        var headers: HTTPHeaders = HTTPHeaders()
+        var headers = HTTPHeaders()
         // The content is stored decoded. Chrome lists HTTP/2's pseudo-headers, and Firefox joins lines.
-        for pair: HAR.Pair in response.headers ?? [] where !pair.name.hasPrefix(":") {
-            for line: String in (pair.value ?? "").pieces(separatedBy: "\n") {
+        for pair in response.headers ?? [] where !pair.name.hasPrefix(":") {
+            for line in (pair.value ?? "").pieces(separatedBy: "\n") {
                 headers.add(pair.name, line)
             }
         }
-        for name: String in ["Content-Encoding", "Transfer-Encoding"] { headers[name] = nil }
+        for name in ["Content-Encoding", "Transfer-Encoding"] { headers[name] = nil }
         if request.method != .head { headers["Content-Length"] = nil }
-        var type: MediaType? =
-            headers.mediaType ?? response.content?.mimeType.flatMap(MediaType.init(parsing:))
-        let isBase64: Bool = response.content?.encoding == "base64"
+        var type = headers.mediaType ?? response.content?.mimeType.flatMap(MediaType.init(parsing:))
+        let isBase64 = response.content?.encoding == "base64"
         if !isBase64, type?[parameter: "charset"] != nil { type?[parameter: "charset"] = "utf-8" }
         if type != headers.mediaType { headers["Content-Type"] = type?.description }
 
-        let text: String? = response.content?.text
+        let text = response.content?.text
         // A browser saves the 304 that it got with the content from its cache.
-        let isConditional: Bool =
+        let isConditional =
             request.headers.contains("If-None-Match")
             || request.headers.contains("If-Modified-Since")
-        let status: Int =
+        let status =
             response.status == 304 && !isConditional && text?.isEmpty == false
             ? 200 : response.status
-        var result: HTTPResponse = HTTPResponse(status: HTTPStatus(status), headers: headers)
+        var result = HTTPResponse(status: HTTPStatus(status), headers: headers)
         if request.method == .head || status == 204 || status == 304 { return result }
         guard !response.lacksContent || result.status.isRedirection,
-            let data: Data = isBase64
+            let data = isBase64
                 ? Data(base64Encoded: text ?? "", options: .ignoreUnknownCharacters)
                 : Data((text ?? "").utf8)
         else {

@@ -22,8 +22,8 @@ struct RecordedShape: Hashable {
     private(set) var body: Body?
 
     init?(_ request: HAR.Request, _ matching: ReplayMatching) {
-        guard let url: URL = URL(string: "http://base.invalid")?.resolving(request.url),
-            let origin: Origin = Origin(url)
+        guard let url = URL(string: "http://base.invalid")?.resolving(request.url),
+            let origin = Origin(url)
         else {
             return nil
         }
@@ -108,7 +108,7 @@ struct RecordedShape: Hashable {
     }
 
     private func hasBody(of request: HTTPRequest) -> Bool {
-        let data: Data = request.body.data ?? Data()
+        let data = request.body.data ?? Data()
         switch body {
         case nil: return true
         case .json(let json):
@@ -131,15 +131,13 @@ struct RecordedShape: Hashable {
     }
 
     private static func covers(_ recorded: JSON, _ new: JSON) -> Bool {
-        if let text: String = recorded.string {
+        if let text = recorded.string {
             return text == SecretNames.placeholder || new.string.map { covers(text, $0) } == true
         }
-        if let elements: [JSON] = recorded.array {
+        if let elements = recorded.array {
             return new.array.map { elements.elementsEqual($0, by: covers) } ?? false
         }
-        guard let members: [(key: String, value: JSON)] = recorded.members else {
-            return recorded == new
-        }
+        guard let members = recorded.members else { return recorded == new }
         return members.count == new.members?.count
             && members.allSatisfy { new.contains($0.key) && covers($0.value, new[$0.key]) }
     }

@@ -26,22 +26,21 @@ public final class Recorder: Interceptor {
     }
 
     public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
-        let exchange: Locked<Exchange> = Locked(
+        let exchange = Locked(
             Exchange(
                 started: next.configuration.clock.date, request: request,
                 secrets: next.configuration.secrets))
         exchanges.withLock { $0.append(exchange) }
         do {
             // Secrets can be found only in a body that is inflated.
-            var response: HTTPResponse = try await GzipInterceptor().intercept(request, next: next)
-            let body: HTTPBody = response.body
+            var response = try await GzipInterceptor().intercept(request, next: next)
+            let body = response.body
             response.body = .empty
             exchange.withLock {
                 ($0.response, $0.failure) = (response, body.length == 0 ? nil : .connection)
             }
             if body.length == 0 { return response }
-            let copier: Copier = Copier(
-                reader: try body.open(), exchange: exchange, limit: bodyBytes)
+            let copier = Copier(reader: try body.open(), exchange: exchange, limit: bodyBytes)
             response.body = HTTPBody(source: copier, length: body.length)
             return response
         } catch {
@@ -52,9 +51,7 @@ public final class Recorder: Interceptor {
 
     /// The recording so far, as the text of a HAR file.
     public func data() throws -> Data {
-        let entries: [HAR.Entry] = try exchanges.withLock { $0 }.map {
-            try $0.withLock { $0 }.entry()
-        }
+        let entries = try exchanges.withLock { $0 }.map { try $0.withLock { $0 }.entry() }
         return try JSONCoder(formatting: .pretty).encode(HAR(log: HAR.Log(entries: entries)))
     }
 
@@ -70,7 +67,7 @@ public final class Recorder: Interceptor {
 
         func read() async throws -> Data? {
             do {
-                let chunk: Data? = try await reader.read()
+                let chunk = try await reader.read()
                 exchange.withLock { exchange in
                     if exchange.failure == .tooLarge { return }
                     guard let chunk else {
@@ -95,8 +92,8 @@ public final class Recorder: Interceptor {
 
 extension Recorder.Exchange {
     fileprivate func entry() throws -> HAR.Entry {
-        let url: URL = secrets.redact(request.url)
-        var entry: HAR.Entry = HAR.Entry(
+        let url = secrets.redact(request.url)
+        var entry = HAR.Entry(
             startedDateTime: try RFC3339.text(for: started),
             request: HAR.Request(
                 method: request.method.rawValue, url: url.absoluteString,
@@ -105,9 +102,7 @@ extension Recorder.Exchange {
                     HAR.Pair(name: $0.name, value: $0.value)
                 }, bodySize: request.body.length ?? -1))
         // A stream, a compressed body and a binary one are left out, as they cannot be cleaned.
-        if let data: Data = request.body.data, let text: String = text(of: data, request.headers),
-            !text.isEmpty
-        {
+        if let data = request.body.data, let text = text(of: data, request.headers), !text.isEmpty {
             entry.request.postData = HAR.PostData(
                 mimeType: request.headers["Content-Type"] ?? "", text: text)
         }
@@ -115,8 +110,8 @@ extension Recorder.Exchange {
             entry.response?.failure = failure?.rawValue
             return entry
         }
-        let text: String? = text(of: body, response.headers)
-        let wait: Double = (response.timings.firstByte?.seconds ?? 0) * 1000
+        let text = text(of: body, response.headers)
+        let wait = (response.timings.firstByte?.seconds ?? 0) * 1000
         (entry.time, entry.timings) = (wait, HAR.Timings(wait: wait))
         entry.request.httpVersion = response.version?.description ?? ""
         entry.response = HAR.Response(
@@ -137,13 +132,13 @@ extension Recorder.Exchange {
     /// The body as cleaned text, or nil if it is binary. Text in another charset becomes UTF-8 only
     /// if it holds a secret, so that otherwise its bytes replay exactly.
     private func text(of data: Data, _ headers: HTTPHeaders) -> String? {
-        let type: MediaType? = headers.mediaType
+        let type = headers.mediaType
         // A body that does not fit its charset, such as one that was cut, may still hold a secret.
         let text =
             (try? TextSerializer.text(from: data, charset: type?[parameter: "charset"]))
             ?? String(wireBytes: data)
-        let clean: String = secrets.redact(body: text, mediaType: type)
-        let isExact: Bool = text.utf8.elementsEqual(data) && !data.contains(0)
+        let clean = secrets.redact(body: text, mediaType: type)
+        let isExact = text.utf8.elementsEqual(data) && !data.contains(0)
         return isExact || clean != text ? clean : nil
     }
 }

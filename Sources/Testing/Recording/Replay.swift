@@ -42,7 +42,7 @@ extension StubTransport {
             }
         }
         // The last stub that matches wins: the most exact, and of those the first recorded.
-        let stubs: [Stub] = order.reversed().sorted { $0.exactness < $1.exactness }.map { shape in
+        let stubs = order.reversed().sorted { $0.exactness < $1.exactness }.map { shape in
             let entries = replies[shape] ?? []
             return Stub(
                 label:

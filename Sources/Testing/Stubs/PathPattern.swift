@@ -10,8 +10,8 @@ struct PathPattern: Sendable {
 
     init(_ text: String) {
         self.text = SecretNames.standard.redact(url: text)
-        let (path, query): (String, String?) = text.cut(at: "?")
-        var segments: [String] = path.pieces(separatedBy: "/")
+        let (path, query) = text.cut(at: "?")
+        var segments = path.pieces(separatedBy: "/")
         origin = URL(string: segments.prefix(3).joined(separator: "/")).flatMap(Origin.init)
         if origin != nil { segments = [""] + (segments.count > 3 ? segments.dropFirst(3) : [""]) }
         self.segments = path.isEmpty || segments.first != "" ? ["**"] + segments : segments
@@ -20,19 +20,18 @@ struct PathPattern: Sendable {
 
     /// The values of the placeholders, or nil if the request does not match.
     func match(_ request: HTTPRequest) -> [String: String]? {
-        let pairs: [QueryPair] = QueryPair.all(in: request.url.query(percentEncoded: true) ?? "")
+        let pairs = QueryPair.all(in: request.url.query(percentEncoded: true) ?? "")
         guard origin ?? request.origin == request.origin, query.allSatisfy(pairs.contains) else {
             return nil
         }
         // For each number of segments that the pattern so far can cover, the values that it took.
-        let path: [String] = request.url.segments
+        let path = request.url.segments
         var reached: [Int: [String: String]] = [0: [:]]
-        for segment: String in segments {
+        for segment in segments {
             var next: [Int: [String: String]] = [:]
-            for (count, values): (Int, [String: String]) in reached.sorted(by: { $0.key < $1.key })
-            {
+            for (count, values) in reached.sorted(by: { $0.key < $1.key }) {
                 if segment == "**" {
-                    for end: Int in count...path.count { next[end] = values }
+                    for end in count...path.count { next[end] = values }
                 } else if count < path.count {
                     next[count + 1] = Self.match(segment, path[count], adding: values)
                 }
@@ -90,7 +89,7 @@ extension [QueryPair] {
 extension URL {
     /// The unescaped segments of the path, from the empty one before its first slash.
     var segments: [String] {
-        let path: String = path(percentEncoded: true)
+        let path = path(percentEncoded: true)
         return (path.isEmpty ? "/" : path).pieces(separatedBy: "/").map {
             $0.removingPercentEncoding ?? $0
         }

@@ -47,7 +47,7 @@ public struct StubReply: Sendable {
 
     /// The same reply after a wait on the transport's clock.
     public func delayed(by delay: Duration) -> StubReply {
-        var copy: StubReply = self
+        var copy = self
         copy.delay = delay
         return copy
     }

@@ -65,7 +65,7 @@ public actor StubTransport: Transport {
         _ method: HTTPMethod, _ pattern: String,
         respond: @escaping @Sendable (HTTPRequest, [String: String]) async throws -> StubReply
     ) {
-        let path: PathPattern = PathPattern(pattern)
+        let path = PathPattern(pattern)
         add(method, path) { [clock] request, _ in
             try await respond(request, path.match(request) ?? [:]).play(on: clock)
         }
@@ -76,14 +76,13 @@ public actor StubTransport: Transport {
         _ function: RequestFunction<Output, repeat each Value>,
         respond: @escaping @Sendable (HTTPRequest, repeat each Value) async throws -> StubReply
     ) {
-        let identity: UUID = function.identity
-        let stub: Stub = Stub(
+        let identity = function.identity
+        let stub = Stub(
             label: function.label.name,
             matches: { $0.options[DeclaredArguments.self].function == identity },
             respond: { [clock] request, _ in
-                var values: ArraySlice<any Sendable> = request.options[DeclaredArguments.self]
-                    .values[...]
-                let reply: StubReply = try await respond(
+                var values = request.options[DeclaredArguments.self].values[...]
+                let reply = try await respond(
                     request, repeat try Self.take((each Value).self, from: &values))
                 return try await reply.play(on: clock)
             })
@@ -99,10 +98,10 @@ public actor StubTransport: Transport {
         @Sendable func values(of request: HTTPRequest) -> ArraySlice<any Sendable> {
             request.options[DeclaredArguments.self].values.drop { !($0 is Declaration) }
         }
-        let stub: Stub = Stub(
+        let stub = Stub(
             label: "\(type)", matches: { !values(of: $0).isEmpty },
             respond: { [clock] request, _ in
-                var rest: ArraySlice<any Sendable> = values(of: request)
+                var rest = values(of: request)
                 return try await respond(request, Self.take(type, from: &rest)).play(on: clock)
             })
         stubs.append(stub)
@@ -111,14 +110,14 @@ public actor StubTransport: Transport {
     public nonisolated func send(
         _ request: HTTPRequest, settings: TransportSettings
     ) async throws -> HTTPResponse {
-        var request: HTTPRequest = request
+        var request = request
         request.body = HTTPBody(try await request.body.collect(upTo: 256 << 20))
         return try await responder(for: request)(request)
     }
 
     private func responder(for request: HTTPRequest) throws -> Responder {
         requests.append(request)
-        guard let index: Int = stubs.lastIndex(where: { $0.matches(request) }) else {
+        guard let index = stubs.lastIndex(where: { $0.matches(request) }) else {
             if let fallback { return fallback }
             throw ClientError.unmatched(request, among: stubs)
         }
@@ -142,7 +141,7 @@ public actor StubTransport: Transport {
     private static func take<Value>(_ type: Value.Type, from values: inout ArraySlice<any Sendable>)
         throws -> Value
     {
-        guard let next: any Sendable = values.popFirst(), let value: Value = next as? Value else {
+        guard let next = values.popFirst(), let value = next as? Value else {
             throw ClientError(.unmatchedRequest, "the call has no argument of type \(type)")
         }
         return value

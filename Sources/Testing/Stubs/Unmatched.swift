@@ -11,8 +11,8 @@ extension ClientError {
     /// The client adds the whole URL, with the secrets that it knows hidden.
     static func unmatched(_ request: HTTPRequest, among stubs: [StubTransport.Stub]) -> ClientError
     {
-        let path: String = request.url.path(percentEncoded: true)
-        let wanted: [String] = [path, request.url.absoluteString].map { "\(request.method) \($0)" }
+        let path = request.url.path(percentEncoded: true)
+        let wanted = [path, request.url.absoluteString].map { "\(request.method) \($0)" }
         for stub in stubs.reversed() {
             guard let difference = stub.difference(request) else { continue }
             return ClientError(
@@ -20,7 +20,7 @@ extension ClientError {
                 "no stub matches \(wanted[0]) with \(difference.found); "
                     + "the nearest is \(stub.label) with \(difference.wanted)")
         }
-        let nearest: String? = stubs.map(\.label).map { label in
+        let nearest = stubs.map(\.label).map { label in
             (label, wanted.map { distance($0, label) }.min() ?? 0)
         }
         .min { $0.1 < $1.1 }?.0
@@ -32,13 +32,13 @@ extension ClientError {
 
     /// The Levenshtein distance between the starts of two texts.
     private static func distance(_ left: String, _ right: String) -> Int {
-        let columns: [UInt8] = Array(right.utf8.prefix(200))
-        var row: [Int] = Array(0...columns.count)
-        for byte: UInt8 in left.utf8.prefix(200) {
-            var diagonal: Int = row[0]
+        let columns = Array(right.utf8.prefix(200))
+        var row = Array(0...columns.count)
+        for byte in left.utf8.prefix(200) {
+            var diagonal = row[0]
             row[0] += 1
-            for index: Int in columns.indices {
-                let replaced: Int = diagonal + (byte == columns[index] ? 0 : 1)
+            for index in columns.indices {
+                let replaced = diagonal + (byte == columns[index] ? 0 : 1)
                 diagonal = row[index + 1]
                 row[index + 1] = min(replaced, diagonal + 1, row[index] + 1)
             }

@@ -11,12 +11,11 @@ extension CurlEasy {
     )
 
     func route(to origin: Origin, settings: TransportSettings, roots: SystemRoots) throws {
-        let tls: TLSSettings = settings.tls
-        let proxy: ProxyServer? =
-            settings.unixSocket == nil ? try settings.proxy.server(for: origin) : nil
+        let tls = settings.tls
+        let proxy = settings.unixSocket == nil ? try settings.proxy.server(for: origin) : nil
         try use(proxy, tls: tls, roots: roots)
-        if let socket: URL = settings.unixSocket { try use(socket: socket) }
-        if let pins: TLSPinSet = try tls.pinSet(for: origin) { try pin(pins) }
+        if let socket = settings.unixSocket { try use(socket: socket) }
+        if let pins = try tls.pinSet(for: origin) { try pin(pins) }
         // For a plain origin, libcurl compares these options, and not the proxy's own, before it
         // reuses a connection to an HTTPS proxy.
         guard origin.isSecure || proxy?.scheme == "https" else { return }
@@ -27,13 +26,13 @@ extension CurlEasy {
                 .ERRAND_CURLOPT_SSLVERSION
             ))
         guard origin.isSecure else { return }
-        if let identity: ClientIdentity = tls.identity { try present(identity) }
+        if let identity = tls.identity { try present(identity) }
         guard tls.identity != nil || proxy?.user != nil else { return }
         // When it reuses a connection, libcurl compares neither the client's key nor the user of a
         // tunnel. It does compare the CA directory, so they go into the name of one that cannot
         // exist.
         if tls.trustRoots.source != nil || roots.bundle != nil {
-            let owner: [String?] = [tls.identity?.fingerprint, proxy?.user, proxy?.password]
+            let owner = [tls.identity?.fingerprint, proxy?.user, proxy?.password]
             let label = "/dev/null/" + Hashes.fingerprint(owner.map { $0 ?? "" })
             let folders = tls.trustRoots.source == nil ? roots.folders : nil
             try set(.ERRAND_CURLOPT_CAPATH, folders.map { "\($0):\(label)" } ?? label)
@@ -46,9 +45,8 @@ extension CurlEasy {
     /// Why no request may go out on the connection that the transfer now has, if that is so.
     func pinFailure(at origin: Origin) -> ClientError? {
         guard let certificatePins else { return nil }
-        var count: Int = 0
-        guard let bytes: UnsafeMutablePointer<UInt8> = errand_curl_copy_certificate(handle, &count)
-        else {
+        var count = 0
+        guard let bytes = errand_curl_copy_certificate(handle, &count) else {
             return ClientError(
                 .unsupported,
                 "certificate pins need a libcurl that uses OpenSSL; pin the key instead")
@@ -65,7 +63,7 @@ extension CurlEasy {
         intermediary = "the proxy \(proxy)"
         try set(.ERRAND_CURLOPT_NOPROXY, "")
         try set(.ERRAND_CURLOPT_SUPPRESS_CONNECT_HEADERS, 1)
-        if let user: String = proxy.user {
+        if let user = proxy.user {
             // Only this option has its escapes taken out in every version of libcurl.
             try set(
                 .ERRAND_CURLOPT_PROXYUSERPWD,
@@ -114,11 +112,11 @@ extension CurlEasy {
     /// libcurl checks keys during the handshake, and reuses a connection only under the same list.
     private func pin(_ pins: TLSPinSet) throws {
         if !pins.certificates.isEmpty { certificatePins = pins }
-        let keys: [String] = pins.keyHashes.union(pins.certificates.values)
+        let keys = pins.keyHashes.union(pins.certificates.values)
             .map { $0.base64EncodedString() }.sorted()
         // It compares lists without regard to case, and knows nothing of certificates. A last entry
         // that no key can match tells such lists apart.
-        let label: String = Hashes.fingerprint(
+        let label = Hashes.fingerprint(
             keys + pins.certificates.keys.map { $0.base64EncodedString() }.sorted())
         try set(
             .ERRAND_CURLOPT_PINNEDPUBLICKEY,
@@ -127,15 +125,13 @@ extension CurlEasy {
 
     private func present(_ identity: ClientIdentity) throws {
         func load(_ material: KeyMaterial) throws -> Data {
-            let data: Data = try material.load()
+            let data = try material.load()
             if data.isEmpty { throw ClientError(.tls, "the client's certificate or key is empty") }
             return data
         }
         try set(.ERRAND_CURLOPT_SSLCERTTYPE, identity.key == nil ? "P12" : "PEM")
         try set(.ERRAND_CURLOPT_SSLCERT_BLOB, blob: load(identity.certificate))
-        if let key: KeyMaterial = identity.key {
-            try set(.ERRAND_CURLOPT_SSLKEY_BLOB, blob: load(key))
-        }
+        if let key = identity.key { try set(.ERRAND_CURLOPT_SSLKEY_BLOB, blob: load(key)) }
         // Without a password, OpenSSL would ask for one on the terminal.
         try set(.ERRAND_CURLOPT_KEYPASSWD, identity.password ?? "")
     }

@@ -20,7 +20,7 @@ final class CurlEasy {
     private let errorText: UnsafeMutablePointer<CChar>
 
     init() throws(ClientError) {
-        guard let handle: UnsafeMutableRawPointer = errand_curl_easy_new() else {
+        guard let handle = errand_curl_easy_new() else {
             throw ClientError(.transport, "libcurl could not make a transfer")
         }
         self.handle = handle
@@ -86,11 +86,11 @@ final class CurlEasy {
         if request.method == .head { return try set(.ERRAND_CURLOPT_NOBODY, 1) }
         if request.body.length != 0 || request.method.expectsBody {
             try set(.ERRAND_CURLOPT_POST, 1)
-            let length: Int64 = request.body.length ?? -1
+            let length = request.body.length ?? -1
             try check(errand_curl_set_offset(handle, .ERRAND_CURLOPT_POSTFIELDSIZE_LARGE, length))
             if length == 0 {
                 try set(.ERRAND_CURLOPT_COPYPOSTFIELDS, "")
-            } else if let data: Data = request.body.data, data.count <= Self.inlineBodyLimit {
+            } else if let data = request.body.data, data.count <= Self.inlineBodyLimit {
                 try data.withUnsafeBytes {
                     try check(
                         errand_curl_set_pointer(
@@ -98,7 +98,7 @@ final class CurlEasy {
                 }
             }
             // A name with no value removes a header that libcurl would add.
-            for name: String in ["Content-Type", "Expect"] where !request.headers.contains(name) {
+            for name in ["Content-Type", "Expect"] where !request.headers.contains(name) {
                 try appendHeader(name, ":", [])
             }
         } else if request.method == .get {
@@ -108,9 +108,9 @@ final class CurlEasy {
     }
 
     private func setHeaders(_ headers: HTTPHeaders) throws {
-        for field: HTTPHeaders.Field in headers {
+        for field in headers {
             // `Name;` is libcurl's spelling of an empty value.
-            let isEmpty: Bool = field.value.allBytes { $0 == 0x20 || (9...13).contains($0) }
+            let isEmpty = field.value.allBytes { $0 == 0x20 || (9...13).contains($0) }
             if isEmpty {
                 try appendHeader(field.name, ";", [])
             } else if field.isLatin1 {
@@ -125,11 +125,9 @@ final class CurlEasy {
     private func appendHeader(_ name: String, _ mark: String, _ value: some Collection<UInt8>)
         throws(ClientError)
     {
-        let size: Int = name.utf8.count + mark.utf8.count + value.count + 1
-        let list: UnsafeMutableRawPointer? = withUnsafeTemporaryAllocation(
-            of: UInt8.self, capacity: size
-        ) { line in
-            var end: Int = line.initialize(fromContentsOf: name.utf8)
+        let size = name.utf8.count + mark.utf8.count + value.count + 1
+        let list = withUnsafeTemporaryAllocation(of: UInt8.self, capacity: size) { line in
+            var end = line.initialize(fromContentsOf: name.utf8)
             end = line[end...].initialize(fromContentsOf: mark.utf8)
             end = line[end...].initialize(fromContentsOf: value)
             line.initializeElement(at: end, to: 0)

@@ -6,9 +6,9 @@ import Foundation
 extension CurlEasy {
     /// The error for one of libcurl's result codes.
     func error(_ code: errand_curl_code, origin: Origin, isSent: Bool) -> ClientError {
-        let detail: String = detail(of: code)
-        let place: String = origin.description + (intermediary.map { " through \($0)" } ?? "")
-        let tunnel: Int = errand_curl_get_long(handle, .ERRAND_CURLINFO_HTTP_CONNECTCODE)
+        let detail = detail(of: code)
+        let place = origin.description + (intermediary.map { " through \($0)" } ?? "")
+        let tunnel = errand_curl_get_long(handle, .ERRAND_CURLINFO_HTTP_CONNECTCODE)
         switch code {
         case _ where tunnel >= 300:
             // A 5xx is the proxy's word that the server is out of reach, which may pass.
@@ -22,10 +22,9 @@ extension CurlEasy {
         case .ERRAND_CURLE_COULDNT_RESOLVE_HOST, .ERRAND_CURLE_COULDNT_RESOLVE_PROXY:
             return ClientError(.dns, "the name look-up failed: \(detail)")
         case .ERRAND_CURLE_COULDNT_CONNECT:
-            let number: Int32 = Int32(
-                clamping: errand_curl_get_long(handle, .ERRAND_CURLINFO_OS_ERRNO))
-            let reason: String = number == 0 ? detail : String(cString: strerror(number))
-            let isOffline: Bool = number == ENETUNREACH || number == ENETDOWN
+            let number = Int32(clamping: errand_curl_get_long(handle, .ERRAND_CURLINFO_OS_ERRNO))
+            let reason = number == 0 ? detail : String(cString: strerror(number))
+            let isOffline = number == ENETUNREACH || number == ENETDOWN
             return ClientError(
                 isOffline ? .offline : .connection, "could not connect to \(place): \(reason)")
         case .ERRAND_CURLE_SSL_CONNECT_ERROR, .ERRAND_CURLE_SSL_CERTPROBLEM,
@@ -33,7 +32,7 @@ extension CurlEasy {
             .ERRAND_CURLE_PEER_FAILED_VERIFICATION, .ERRAND_CURLE_SSL_CACERT_BADFILE,
             .ERRAND_CURLE_SSL_CLIENTCERT:
             // A connection that drops during the handshake says nothing about the certificate.
-            let wasDropped: Bool = [
+            let wasDropped = [
                 "reset by peer", "SSL_ERROR_SYSCALL", "unexpected eof", "Broken pipe",
             ]
             .contains(where: detail.contains)

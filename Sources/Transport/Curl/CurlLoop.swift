@@ -38,7 +38,7 @@ final class CurlLoop {
             throw ClientError(.transport, "libcurl could not be initialized")
         }
         guard version >= 0x075100 else {
-            let found: String = "\(version >> 16).\(version >> 8 & 255).\(version & 255)"
+            let found = "\(version >> 16).\(version >> 8 & 255).\(version & 255)"
             throw ClientError(.unsupported, "libcurl 7.81 or later is needed, and this is \(found)")
         }
     }
@@ -53,7 +53,7 @@ final class CurlLoop {
     func turn(_ events: ArraySlice<epoll_event>) -> Int32? {
         if multi == nil { makeMulti() }
         readClock()
-        for event: epoll_event in events { handle(event) }
+        for event in events { handle(event) }
         runCurlTimer()
         if clock.nextLook <= now { sweep() }
         runRestarts()
@@ -107,7 +107,7 @@ final class CurlLoop {
     }
 
     private func readClock() {
-        var time: timespec = timespec()
+        var time = timespec()
         clock_gettime(CLOCK_MONOTONIC, &time)
         let lost = clock.advance(to: Int64(time.tv_sec) * 1000 + Int64(time.tv_nsec) / 1_000_000)
         guard lost > 0 else { return }
@@ -115,23 +115,23 @@ final class CurlLoop {
     }
 
     private func watch(_ socket: Int32, for what: Int32, of easy: UnsafeMutableRawPointer?) {
-        let transfer: CurlTransfer? = easy.flatMap { transfers[$0] }
+        let transfer = easy.flatMap { transfers[$0] }
         transfer?.watched = what == ERRAND_CURL_POLL_REMOVE ? nil : (socket, what)
         if let transfer, transfer.isMuted, transfer.watched != nil { return rewatch(transfer) }
         poller.watch(socket, for: what)
     }
 
     func rewatch(_ transfer: CurlTransfer) {
-        guard let (socket, what): (Int32, Int32) = transfer.watched else { return }
+        guard let (socket, what) = transfer.watched else { return }
         poller.watch(socket, for: transfer.isMuted ? what & Int32(ERRAND_CURL_POLL_OUT) : what)
     }
 
     private func handle(_ event: epoll_event) {
         guard event.data.fd != mailbox.descriptor else {
-            for command: CurlMailbox.Command in mailbox.takeAll() { obey(command) }
+            for command in mailbox.takeAll() { obey(command) }
             return
         }
-        guard let mask: Int32 = poller.take(event) else { return }
+        guard let mask = poller.take(event) else { return }
         // Told only that a socket is readable, libcurl would put off a body that is due. With no
         // mask, it looks for itself.
         act(event.data.fd, urgentBodies > 0 ? 0 : mask)
@@ -147,7 +147,7 @@ final class CurlLoop {
             add(transfer)
         case .resume(let transfer):
             guard transfers[transfer.easy.handle] === transfer else { return }
-            let code: errand_curl_code = transfer.resume()
+            let code = transfer.resume()
             if code != .ERRAND_CURLE_OK { end(transfer, transfer.outcome(of: code)) }
             report()
         case .end(let transfer, let error):
@@ -215,7 +215,7 @@ final class CurlLoop {
         readClock()
         // After an error here, libcurl's manual says that no transfer can go on.
         if errand_curl_multi_act(multi, socket, mask) != 0 {
-            for transfer: CurlTransfer in transfers.values {
+            for transfer in transfers.values {
                 end(transfer, .failure(ClientError(.transport, "libcurl's event loop failed")))
             }
         }
@@ -225,17 +225,17 @@ final class CurlLoop {
     /// Ends come first, so that a reply that arrived whole is handed over in one step.
     private func report() {
         var code: errand_curl_code = .ERRAND_CURLE_OK
-        while let handle: UnsafeMutableRawPointer = errand_curl_multi_next_done(multi, &code) {
-            if let transfer: CurlTransfer = transfers[handle] {
+        while let handle = errand_curl_multi_next_done(multi, &code) {
+            if let transfer = transfers[handle] {
                 if code != .ERRAND_CURLE_OK, redial(transfer, after: code) { continue }
                 transfer.noteKeptConnection()
                 // Asking searches the whole pool.
-                let isWarm: Bool = transfers.count == 1 && transfer.leavesConnectionOpen
+                let isWarm = transfers.count == 1 && transfer.leavesConnectionOpen
                 lastReply = isWarm ? (transfer.origin, now) : nil
                 end(transfer, transfer.outcome(of: code))
             }
         }
-        while let transfer: CurlTransfer = withNews.popLast() { transfer.flush() }
+        while let transfer = withNews.popLast() { transfer.flush() }
     }
 
     private func end(_ transfer: CurlTransfer, _ outcome: Result<Void, any Error>) {
@@ -254,7 +254,7 @@ final class CurlLoop {
     }
 
     func retire(_ connection: ConnectionID, after lastStream: Int) {
-        for transfer: CurlTransfer in transfers.values {
+        for transfer in transfers.values {
             transfer.noteRetirement(of: connection, after: lastStream)
         }
     }
@@ -266,7 +266,7 @@ final class CurlLoop {
 
     private func sweep() {
         let look = clock.look()
-        for transfer: CurlTransfer in transfers.values {
+        for transfer in transfers.values {
             if let limit = transfer.limit, look.hasRunOut(limit, since: transfer.lastActivity) {
                 end(transfer, .failure(transfer.timeoutError))
             } else {

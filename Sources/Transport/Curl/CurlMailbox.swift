@@ -19,7 +19,7 @@ final class CurlMailbox: Sendable {
     private let commands: Locked<[Command]?> = Locked([])
 
     init() throws(ClientError) {
-        let descriptor: Int32 = eventfd(0, Int32(EFD_CLOEXEC | EFD_NONBLOCK))
+        let descriptor = eventfd(0, Int32(EFD_CLOEXEC | EFD_NONBLOCK))
         guard descriptor >= 0 else { throw .system("make an event descriptor") }
         self.descriptor = descriptor
     }
@@ -29,7 +29,7 @@ final class CurlMailbox: Sendable {
     }
 
     func post(_ command: Command) {
-        let isFirst: Bool = commands.withLock { commands in
+        let isFirst = commands.withLock { commands in
             commands?.append(command)
             return commands?.count == 1
         }

@@ -13,7 +13,7 @@ final class CurlThread: Sendable {
         try CurlLoop.requireSupported(CurlLoop.version)
         mailbox = try CurlMailbox()
         loop = Locked(try CurlLoop(mailbox: mailbox))
-        var thread: pthread_t = pthread_t()
+        var thread = pthread_t()
         let context: Unmanaged<CurlThread> = .passRetained(self)
         errno = pthread_create(
             &thread, nil,
@@ -31,7 +31,7 @@ final class CurlThread: Sendable {
     /// When one call follows another, waking the thread costs more than sending the request does,
     /// so the caller's thread does that itself.
     func start(_ transfer: CurlTransfer) {
-        let isSent: Bool? = loop.withLockIfFree { loop in
+        let isSent = loop.withLockIfFree { loop in
             guard loop.hasWarmConnection(for: transfer), errand_curl_enter() else { return false }
             defer { errand_curl_leave() }
             Self.withoutPipeSignal { loop.sendAtOnce(transfer) }
@@ -42,10 +42,10 @@ final class CurlThread: Sendable {
 
     private func run() {
         Self.withoutPipeSignal {
-            let poller: Poller.Instance = loop.withLock { $0.poller.instance }
-            var events: [epoll_event] = Array(repeating: epoll_event(), count: 128)
-            var count: Int = 0
-            while let timeout: Int32 = turn(events.prefix(count)) {
+            let poller = loop.withLock { $0.poller.instance }
+            var events = Array(repeating: epoll_event(), count: 128)
+            var count = 0
+            while let timeout = turn(events.prefix(count)) {
                 count = poller.wait(for: &events, milliseconds: timeout)
             }
         }
@@ -63,13 +63,13 @@ final class CurlThread: Sendable {
 
     /// With CURLOPT_NOSIGNAL, a TLS write to a closed socket can raise SIGPIPE.
     static func withoutPipeSignal(_ work: () -> Void) {
-        var (pipe, before): (sigset_t, sigset_t) = (sigset_t(), sigset_t())
+        var (pipe, before) = (sigset_t(), sigset_t())
         sigemptyset(&pipe)
         sigaddset(&pipe, SIGPIPE)
         pthread_sigmask(SIG_BLOCK, &pipe, &before)
         work()
         if sigismember(&before, SIGPIPE) == 1 { return }
-        var noWait: timespec = timespec()
+        var noWait = timespec()
         sigtimedwait(&pipe, nil, &noWait)
         pthread_sigmask(SIG_UNBLOCK, &pipe, nil)
     }

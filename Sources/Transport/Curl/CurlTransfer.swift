@@ -100,9 +100,9 @@ final class CurlTransfer: @unchecked Sendable {
                 CurlTransfer.from(context)?.fill(.init(start: bytes, count: size * count)) ?? 0
             },
             { context, remote, _, remotePort, localPort in
-                let connection: ConnectionID = ConnectionID(
+                let connection = ConnectionID(
                     remote: remote.map { String(cString: $0) }, ports: [remotePort, localPort])
-                let maySend: Bool = CurlTransfer.from(context)?.willSend(on: connection) ?? false
+                let maySend = CurlTransfer.from(context)?.willSend(on: connection) ?? false
                 return Int32(maySend ? ERRAND_CURL_PREREQFUNC_OK : ERRAND_CURL_PREREQFUNC_ABORT)
             },
             { _, kind, bytes, count, context in
@@ -136,7 +136,7 @@ final class CurlTransfer: @unchecked Sendable {
     private func willSend(on connection: ConnectionID) -> Bool {
         dialing.didConnect()
         loop?.endHandshake(of: self)
-        if let refusal: ClientError = easy.pinFailure(at: origin) {
+        if let refusal = easy.pinFailure(at: origin) {
             failure = refusal
             return false
         }
@@ -175,7 +175,7 @@ final class CurlTransfer: @unchecked Sendable {
 
     /// Runs while libcurl still knows which connection the transfer had.
     func noteKeptConnection() {
-        guard let connection: ConnectionID = delivery.connection, parser.isComplete,
+        guard let connection = delivery.connection, parser.isComplete,
             parser.version != .http2, hasConnected
         else {
             return
@@ -184,10 +184,10 @@ final class CurlTransfer: @unchecked Sendable {
     }
 
     private func trace(_ text: UnsafeRawBufferPointer) {
-        guard let line: HTTP2Trace = HTTP2Trace(text) else { return }
+        guard let line = HTTP2Trace(text) else { return }
         if line == .multiplexes { dialing.canShare = true }
         if delivery.isRefused(after: line) { markUnsent() }
-        if case .goAway(let lastStream) = line, let connection: ConnectionID = delivery.connection {
+        if case .goAway(let lastStream) = line, let connection = delivery.connection {
             loop?.retire(connection, after: lastStream)
         }
     }
@@ -228,7 +228,7 @@ final class CurlTransfer: @unchecked Sendable {
         if received.count >= 256 << 10 { flush() }
         // A pause does not hold an HTTP/2 server back. Only buffered calls use that, and their own
         // limit bounds them.
-        let mayPause: Bool = room <= 0 || parser.version != .http2
+        let mayPause = room <= 0 || parser.version != .http2
         if mayPause, channel?.pauseIfFull() == true {
             (isPaused, isHeld) = (true, true)
             return ERRAND_CURL_WRITEFUNC_PAUSE
@@ -251,7 +251,7 @@ final class CurlTransfer: @unchecked Sendable {
     private func fill(_ buffer: UnsafeMutableRawBufferPointer) -> Int {
         lastActivity = loop?.now ?? 0
         guard let upload else { return 0 }
-        if let count: Int = upload.take(into: buffer) {
+        if let count = upload.take(into: buffer) {
             hasTakenUpload = true
             return count
         }
@@ -329,8 +329,8 @@ final class CurlTransfer: @unchecked Sendable {
     func flush() {
         hasNews = false
         guard loop != nil, parser.isComplete else { return }
-        let isFirst: Bool = channel == nil
-        let channel: ChunkChannel =
+        let isFirst = channel == nil
+        let channel =
             channel
             ?? ChunkChannel(
                 resume: { [self] in mailbox.post(.resume(self)) },
@@ -372,7 +372,7 @@ final class CurlTransfer: @unchecked Sendable {
                 ClientError(
                     .connection, "the reply may be cut short: its connection closed abruptly"))
         }
-        if channel == nil, let length: Int64 = parser.bodyLength, length != received.count {
+        if channel == nil, let length = parser.bodyLength, length != received.count {
             return .failure(
                 ClientError(.connection, "the reply has \(received.count) of its \(length) bytes"))
         }
@@ -380,14 +380,14 @@ final class CurlTransfer: @unchecked Sendable {
     }
 
     private func response(_ body: HTTPBody) -> HTTPResponse {
-        var response: HTTPResponse = parser.response(body)
+        var response = parser.response(body)
         response.timings = easy.timings
         return response
     }
 
     func finish(_ outcome: Result<Void, any Error>) {
-        let outcome: Result<Void, any Error> = outcome.mapError { error in
-            guard var known: ClientError = error as? ClientError else { return error }
+        let outcome = outcome.mapError { error in
+            guard var known = error as? ClientError else { return error }
             known.mayHaveBeenSent = isSent
             return known
         }

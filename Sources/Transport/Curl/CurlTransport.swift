@@ -32,11 +32,11 @@ public final class CurlTransport: Transport, InterruptibleTransport, QueuingTran
         _ request: HTTPRequest, to origin: Origin, settings: TransportSettings,
         interrupter: Interrupter?
     ) async throws -> HTTPResponse {
-        let permit: OriginGate.Permit = try await gate.enter(
+        let permit = try await gate.enter(
             origin, limit: settings.limits.requestsPerOrigin, options: request.options,
             interrupter: interrupter)
         try interrupter?.check()
-        let transfer: CurlTransfer = try start(request, to: origin, settings, permit)
+        let transfer = try start(request, to: origin, settings, permit)
         // The loop must not be told to stop before it has been told to start.
         defer { withExtendedLifetime(self) {} }
         do {
@@ -54,12 +54,12 @@ public final class CurlTransport: Transport, InterruptibleTransport, QueuingTran
     ) throws -> CurlTransfer {
         try Task.checkCancellation()
         let isApart = origin.isSecure && CurlLoop.speaksHTTP2 && !CurlEasy.suitsHTTP2(request)
-        let thread: CurlThread = try (isApart ? http1Thread : mainThread).withLock { thread in
-            let running: CurlThread = try thread ?? CurlThread()
+        let thread = try (isApart ? http1Thread : mainThread).withLock { thread in
+            let running = try thread ?? CurlThread()
             thread = running
             return running
         }
-        let transfer: CurlTransfer = try CurlTransfer(
+        let transfer = try CurlTransfer(
             request, origin: origin, settings: settings, roots: roots, permit: permit,
             mailbox: thread.mailbox)
         thread.start(transfer)

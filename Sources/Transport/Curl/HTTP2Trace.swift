@@ -18,27 +18,25 @@ enum HTTP2Trace: Equatable {
     case goAway(lastStream: Int)
 
     init?(_ line: UnsafeRawBufferPointer) {
-        var rest: Slice<UnsafeRawBufferPointer> = line[...]
+        var rest = line[...]
         func skip(_ text: StaticString) -> Bool {
             guard text.withUTF8Buffer({ rest.starts(with: $0) }) else { return false }
             rest = rest.dropFirst(text.utf8CodeUnitCount)
             return true
         }
         func number() -> Int? {
-            let digits: Slice<UnsafeRawBufferPointer> = rest.prefix(while: \.isDigit)
+            let digits = rest.prefix(while: \.isDigit)
             rest = rest.dropFirst(digits.count)
             return Int(String(decoding: digits, as: UTF8.self))
         }
-        if skip("Using Stream ID: "), let stream: Int = number() {
+        if skip("Using Stream ID: "), let stream = number() {
             // Older versions print hexadecimal. That reads as too low, which errs towards "sent".
             self = .opened(stream)
         } else if skip("[HTTP/2] [") {
-            guard let stream: Int = number(), skip("] OPENED") else { return nil }
+            guard let stream = number(), skip("] OPENED") else { return nil }
             self = .opened(stream)
         } else if skip("received GOAWAY, error=") || skip("recveived GOAWAY, error=") {
-            guard number() != nil, skip(", last_stream="), let last: Int = number() else {
-                return nil
-            }
+            guard number() != nil, skip(", last_stream="), let last = number() else { return nil }
             self = .goAway(lastStream: last)
         } else if skip("Found bundle for host") {
             rest = rest.drop { $0 != UInt8(ascii: "[") }

@@ -26,7 +26,7 @@ struct HeadParser {
     }
 
     func response(_ body: HTTPBody) -> HTTPResponse {
-        var response: HTTPResponse = HTTPResponse(
+        var response = HTTPResponse(
             status: HTTPStatus(status ?? 0), headers: HTTPHeaders(fields), body: body)
         response.version = version
         return response
@@ -40,7 +40,7 @@ struct HeadParser {
                 "the head of the reply", limit: limit, setting: "limits.responseHeadBytes")
         }
         if isComplete { return }
-        var line: Line = rawLine.bindMemory(to: UInt8.self)[...]
+        var line = rawLine.bindMemory(to: UInt8.self)[...]
         while line.last == 0x0A || line.last == 0x0D { line = line.dropLast() }
 
         guard let status else { return try readStatus(line) }
@@ -52,12 +52,12 @@ struct HeadParser {
             throw Self.invalid("a header holds a NUL or a bare CR")
         } else if line.first?.isBlank == true {
             // A folded line (RFC 9112 section 5.2). libcurl takes none for a header of its own.
-            guard let last: Int = fields.indices.last else {
+            guard let last = fields.indices.last else {
                 throw Self.invalid("its first header starts with a space")
             }
-            let more: String = String(wireBytes: line.trimmingBlanks)
+            let more = String(wireBytes: line.trimmingBlanks)
             fields[last].value += fields[last].value.isEmpty || more.isEmpty ? more : " " + more
-        } else if let colon: Int = line.firstIndex(of: UInt8(ascii: ":")) {
+        } else if let colon = line.firstIndex(of: UInt8(ascii: ":")) {
             let name = String(wireBytes: line[..<colon].trimmingBlanks)
             guard !name.isEmpty else { throw Self.invalid("a header's name is empty") }
             // libcurl would not take `Content-Length : 1` for that header, and we must agree with it.
@@ -74,8 +74,8 @@ struct HeadParser {
     }
 
     private mutating func readStatus(_ line: Line) throws(ClientError) {
-        let name: Line = line.prefix { !$0.isBlank }
-        let digits: Line = line.dropFirst(name.count).drop(
+        let name = line.prefix { !$0.isBlank }
+        let digits = line.dropFirst(name.count).drop(
             while: \.isBlank
         )
         .prefix { !$0.isBlank }
@@ -88,7 +88,7 @@ struct HeadParser {
 
     /// Works out the body's length by RFC 9112 section 6.3.
     private mutating func complete(_ status: Int) throws(ClientError) {
-        let headers: HTTPHeaders = HTTPHeaders(fields)
+        let headers = HTTPHeaders(fields)
         if isHead || status == 204 || status == 304 {
             bodyLength = 0
         } else if headers.contains("Transfer-Encoding") {
@@ -96,10 +96,10 @@ struct HeadParser {
                 headers.tokens(in: "Transfer-Encoding").allSatisfy(
                     ["chunked", "identity"].contains)
             else { throw Self.invalid("it uses a transfer coding that was not asked for") }
-        } else if let text: String = headers["Content-Length"] {
-            let lengths: [Int64?] =
+        } else if let text = headers["Content-Length"] {
+            let lengths =
                 Int64(text).map { [$0] } ?? headers.tokens(in: "Content-Length").map { Int64($0) }
-            guard let length: Int64 = lengths.first ?? nil, lengths.allSatisfy({ $0 == length }),
+            guard let length = lengths.first ?? nil, lengths.allSatisfy({ $0 == length }),
                 !text.utf8.contains(where: "+-".utf8.contains)
             else { throw Self.invalid("its Content-Length is malformed or conflicts with another") }
             bodyLength = length

@@ -14,9 +14,7 @@ struct KeptConnections {
 
     mutating func insert(_ socket: Int32, as connection: ConnectionID) {
         guard socket >= 0 else { return }
-        if let old: ConnectionID = owners.updateValue(connection, forKey: socket),
-            sockets[old] == socket
-        {
+        if let old = owners.updateValue(connection, forKey: socket), sockets[old] == socket {
             sockets[old] = nil
         }
         sockets[connection] = socket
@@ -29,8 +27,8 @@ struct KeptConnections {
 
     /// If anything has come on an idle connection, makes sure that nothing can be sent on it.
     func sealIfStale(_ connection: ConnectionID) -> Bool {
-        guard let socket: Int32 = sockets[connection] else { return false }
-        var entry: pollfd = pollfd(fd: socket, events: Int16(POLLIN), revents: 0)
+        guard let socket = sockets[connection] else { return false }
+        var entry = pollfd(fd: socket, events: Int16(POLLIN), revents: 0)
         guard poll(&entry, 1, 0) > 0, Self.localPort(of: socket) == connection.ports[1] else {
             return false
         }
@@ -40,8 +38,8 @@ struct KeptConnections {
 
     /// The port has the same place in both families' addresses.
     private static func localPort(of socket: Int32) -> Int32? {
-        var address: sockaddr = sockaddr()
-        var size: socklen_t = socklen_t(MemoryLayout<sockaddr>.size)
+        var address = sockaddr()
+        var size = socklen_t(MemoryLayout<sockaddr>.size)
         guard getsockname(socket, &address, &size) == 0,
             address.sa_family == AF_INET || address.sa_family == AF_INET6
         else { return nil }

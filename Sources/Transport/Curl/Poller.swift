@@ -13,7 +13,7 @@ struct Poller {
         fileprivate let descriptor: Int32
 
         fileprivate init() throws(ClientError) {
-            let descriptor: Int32 = epoll_create1(Int32(EPOLL_CLOEXEC))
+            let descriptor = epoll_create1(Int32(EPOLL_CLOEXEC))
             guard descriptor >= 0 else { throw .system("make an epoll descriptor") }
             self.descriptor = descriptor
         }
@@ -59,13 +59,11 @@ struct Poller {
     /// The `CURL_CSELECT_` mask of an event, or nil if its socket is no longer watched. Call
     /// ``rearm(_:)`` once it has been handled.
     mutating func take(_ event: epoll_event) -> Int32? {
-        guard let index: [Int32: Watch].Index = watches.index(forKey: event.data.fd) else {
-            return nil
-        }
+        guard let index = watches.index(forKey: event.data.fd) else { return nil }
         watches.values[index].isArmed = false
-        var mask: Int = 0
+        var mask = 0
         // A hang-up counts as readable, so that libcurl reads what came before it.
-        let readable: UInt32 = EPOLLIN.rawValue | EPOLLHUP.rawValue
+        let readable = EPOLLIN.rawValue | EPOLLHUP.rawValue
         if event.events & readable != 0 { mask |= ERRAND_CURL_CSELECT_IN }
         if event.events & EPOLLOUT.rawValue != 0 {
             mask |= ERRAND_CURL_CSELECT_OUT
@@ -78,7 +76,7 @@ struct Poller {
     }
 
     mutating func rearm(_ socket: Int32) {
-        if let watch: Watch = watches[socket], !watch.isArmed { arm(socket, watch.events) }
+        if let watch = watches[socket], !watch.isArmed { arm(socket, watch.events) }
     }
 
     private mutating func arm(_ socket: Int32, _ events: UInt32) {
@@ -87,7 +85,7 @@ struct Poller {
     }
 
     private func control(_ operation: Int32, _ socket: Int32, _ events: UInt32) -> Bool {
-        var event: epoll_event = epoll_event(events: events, data: epoll_data_t(fd: socket))
+        var event = epoll_event(events: events, data: epoll_data_t(fd: socket))
         return epoll_ctl(instance.descriptor, operation, socket, &event) == 0
     }
 }

@@ -20,19 +20,19 @@ final class UploadFeed: Sendable {
     /// The task is made here, so that the source sees the caller's task-locals. It cannot be a
     /// child, because the upload may go on after the head of the reply has been returned.
     init(_ reader: BodyReader, notify: @escaping @Sendable ((any Error)?) -> Void) {
-        let pump: Task<Void, Never> = Task { [state, started] in
+        let pump = Task { [state, started] in
             defer { reader.close() }
             do {
                 try await started.value()
                 var chunk: Data?
                 repeat {
                     chunk = try await reader.read()
-                    let room: Promise<Void>? = state.withLock { state in
+                    let room = state.withLock { state in
                         state.room = state.chunk.isEmpty ? nil : Promise()
                         return state.room
                     }
                     try await room?.value()
-                    let wasStarved: Bool = state.withLock { state in
+                    let wasStarved = state.withLock { state in
                         defer { state.isStarved = false }
                         (state.chunk, state.isAtEnd) = (chunk ?? Data(), chunk == nil)
                         return state.isStarved
@@ -61,7 +61,7 @@ final class UploadFeed: Sendable {
                 state.isStarved = !state.isAtEnd
                 return (state.isAtEnd ? 0 : nil, nil)
             }
-            let count: Int = state.chunk.copyBytes(
+            let count = state.chunk.copyBytes(
                 to: buffer, count: min(buffer.count, state.chunk.count))
             state.chunk = state.chunk.dropFirst(count)
             return (count, state.chunk.isEmpty ? state.room.take() : nil)

@@ -15,7 +15,7 @@ extension Client {
     public nonisolated func urlRequest<Output>(
         for endpoint: Endpoint<Output>, bodyFile: URL? = nil
     ) async throws -> URLRequest {
-        let configuration: Configuration = plan.adjusted(for: endpoint.blueprint).configuration
+        let configuration = plan.adjusted(for: endpoint.blueprint).configuration
         guard configuration.tls == TLSSettings(), configuration.proxy.isSystem,
             configuration.unixSocket == nil
         else {
@@ -25,7 +25,7 @@ extension Client {
                     + "session, and clear them on the endpoint"
             )
         }
-        var request: HTTPRequest = try await request(for: endpoint)
+        var request = try await request(for: endpoint)
         if let bodyFile {
             try await request.body.write(to: bodyFile)
             request.body = .empty
@@ -40,7 +40,7 @@ extension Client {
     public nonisolated func result<Output>(
         of endpoint: Endpoint<Output>, data: Data, response: HTTPURLResponse
     ) async throws -> sending Output {
-        let head: HTTPResponse.Head = HTTPResponse.Head(response)
+        let head = HTTPResponse.Head(response)
         return try await result(
             of: endpoint,
             from: HTTPResponse(status: head.status, headers: head.headers, body: HTTPBody(data)))

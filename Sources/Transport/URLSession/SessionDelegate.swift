@@ -56,7 +56,7 @@ final class SessionDelegate: NSObject, URLSessionDataDelegate, Sendable {
             @escaping @Sendable (URLSession.AuthChallengeDisposition, URLCredential?) -> Void
     ) {
         do {
-            let credential: URLCredential? = try trust.credential(for: challenge)
+            let credential = try trust.credential(for: challenge)
             completionHandler(
                 credential == nil ? .performDefaultHandling : .useCredential, credential)
         } catch {

@@ -11,26 +11,21 @@ extension URLRequest {
         self.init(url: request.url)
         httpMethod = request.method.rawValue
         httpShouldHandleCookies = false
-        for field: HTTPHeaders.Field in request.headers {
-            addValue(field.value, forHTTPHeaderField: field.name)
-        }
-        if let data: Data = request.body.data, !data.isEmpty { httpBody = data }
+        for field in request.headers { addValue(field.value, forHTTPHeaderField: field.name) }
+        if let data = request.body.data, !data.isEmpty { httpBody = data }
     }
 }
 
 extension HTTPResponse.Head {
     /// The head as it describes the bytes that URLSession delivers, which are already inflated.
     init(_ response: HTTPURLResponse) {
-        var headers: HTTPHeaders = HTTPHeaders()
-        let fields: [(String, String)] = response.allHeaderFields.map {
-            ("\($0.key.base)", "\($0.value)")
+        var headers = HTTPHeaders()
+        let fields = response.allHeaderFields.map { ("\($0.key.base)", "\($0.value)") }
+        for (name, value) in fields.sorted(by: { $0.0 < $1.0 }) {
+            let lines = name.equalsIgnoringCase("Set-Cookie") ? Self.cookies(in: value) : [value]
+            for line in lines { headers.add(name, line) }
         }
-        for (name, value): (String, String) in fields.sorted(by: { $0.0 < $1.0 }) {
-            let lines: [String] =
-                name.equalsIgnoringCase("Set-Cookie") ? Self.cookies(in: value) : [value]
-            for line: String in lines { headers.add(name, line) }
-        }
-        let codings: [String] = headers.tokens(in: "Content-Encoding")
+        let codings = headers.tokens(in: "Content-Encoding")
         if codings.contains(where: ["gzip", "x-gzip", "deflate", "br", "zstd"].contains) {
             headers["Content-Encoding"] = nil
             headers["Content-Length"] = nil
@@ -42,7 +37,7 @@ extension HTTPResponse.Head {
     /// `name=`, which the comma in an `Expires` date is not.
     private static func cookies(in joined: String) -> [String] {
         joined.pieces(separatedBy: ",").reduce(into: []) { lines, piece in
-            let (name, value): (String, String?) = piece.trimmed.cut(at: "=")
+            let (name, value) = piece.trimmed.cut(at: "=")
             if lines.isEmpty || (name.isToken && value != nil) {
                 lines.append(piece.trimmed)
             } else {
@@ -55,7 +50,7 @@ extension HTTPResponse.Head {
 extension ClientError {
     /// The cause keeps only the code, because URLSession's errors carry the whole URL.
     init(session error: any Error, origin: Origin) {
-        let code: URLError.Code = (error as? URLError)?.code ?? .unknown
+        let code = (error as? URLError)?.code ?? .unknown
         let (kind, message, mayHaveBeenSent): (Kind, String, Bool) =
             switch code {
             case .cannotFindHost, .dnsLookupFailed:

@@ -82,12 +82,12 @@ final class SessionTransfer: Sendable {
     func receive(_ urlResponse: URLResponse) {
         noteActivity()
         guard state.withLock({ $0.channel == nil && !$0.isOver }) else { return }
-        guard let http: HTTPURLResponse = urlResponse as? HTTPURLResponse else {
+        guard let http = urlResponse as? HTTPURLResponse else {
             return abort(
                 ClientError(.invalidResponse, "the reply is not HTTP", mayHaveBeenSent: true))
         }
-        let head: HTTPResponse.Head = HTTPResponse.Head(http)
-        let size: Int = head.headers.reduce(0) { $0 + $1.name.utf8.count + $1.value.utf8.count + 4 }
+        let head = HTTPResponse.Head(http)
+        let size = head.headers.reduce(0) { $0 + $1.name.utf8.count + $1.value.utf8.count + 4 }
         guard size <= settings.limits.responseHeadBytes else {
             var error: ClientError = .tooLarge(
                 "the head of the reply", limit: settings.limits.responseHeadBytes,
@@ -95,29 +95,28 @@ final class SessionTransfer: Sendable {
             error.mayHaveBeenSent = true
             return abort(error)
         }
-        let channel: ChunkChannel = ChunkChannel(
+        let channel = ChunkChannel(
             resume: { [self] in setSuspended(false) },
             abandon: { [self] in abort(CancellationError()) })
-        let isOpen: Bool = state.withLock { state in
+        let isOpen = state.withLock { state in
             if !state.isOver { state.channel = channel }
             return !state.isOver
         }
         guard isOpen else { return }
         if settings.timeouts.idleBeforeResponse != settings.timeouts.idle { watch() }
         if streamsResponse { permit.release() }
-        let hasNoBody: Bool = isHead || head.status == 204 || head.status == 304
-        let declared: Int64? = head.headers["Content-Length"].flatMap { Int64($0) }
-        let length: Int64? = head.headers.contains("Transfer-Encoding") ? nil : declared
-        let body: HTTPBody = HTTPBody(source: channel, length: hasNoBody ? 0 : length)
-        var response: HTTPResponse = HTTPResponse(
-            status: head.status, headers: head.headers, body: body)
+        let hasNoBody = isHead || head.status == 204 || head.status == 304
+        let declared = head.headers["Content-Length"].flatMap { Int64($0) }
+        let length = head.headers.contains("Transfer-Encoding") ? nil : declared
+        let body = HTTPBody(source: channel, length: hasNoBody ? 0 : length)
+        var response = HTTPResponse(status: head.status, headers: head.headers, body: body)
         response.timings.firstByte = SystemClock().now - began
         reply.complete(.success(response))
     }
 
     func receive(_ data: Data) {
         noteActivity()
-        guard let channel: ChunkChannel = state.withLock({ $0.channel }) else { return }
+        guard let channel = state.withLock({ $0.channel }) else { return }
         channel.push(data)
         guard Self.canSuspend, channel.pauseIfFull() else { return }
         setSuspended(true)
@@ -127,7 +126,7 @@ final class SessionTransfer: Sendable {
 
     func complete(_ error: (any Error)?) {
         if let error { return finish(.failure(ClientError(session: error, origin: origin))) }
-        if let response: URLResponse = task.response { receive(response) }
+        if let response = task.response { receive(response) }
         finish(.success(()))
     }
 
@@ -138,14 +137,14 @@ final class SessionTransfer: Sendable {
     }
 
     private func finish(_ outcome: Result<Void, any Error>) {
-        let last: State = state.withLock { state in
+        let last = state.withLock { state in
             defer { (state.isOver, state.channel, state.callOffWatchdog) = (true, nil, nil) }
             return state
         }
         last.callOffWatchdog?()
         permit.release()
-        if let channel: ChunkChannel = last.channel { return channel.finish(outcome) }
-        let silence: ClientError = ClientError(
+        if let channel = last.channel { return channel.finish(outcome) }
+        let silence = ClientError(
             .connection, "\(origin) closed the connection without a reply", mayHaveBeenSent: true)
         reply.complete(outcome.flatMap { .failure(silence) })
     }

@@ -28,15 +28,14 @@ public final class URLSessionTransport: Transport, UploadReportingTransport, Que
     public func send(
         _ request: HTTPRequest, settings: TransportSettings
     ) async throws -> HTTPResponse {
-        let origin: Origin = try request.checkedOrigin()
+        let origin = try request.checkedOrigin()
         guard request.method != .get || request.body.length == 0 else {
             throw ClientError(.unsupported, "URLSession cannot send a GET request with a body")
         }
-        let (session, delegate): (URLSession, SessionDelegate) = try session(
-            for: SessionRoute(to: origin, settings))
-        let permit: OriginGate.Permit = try await gate.enter(
+        let (session, delegate) = try session(for: SessionRoute(to: origin, settings))
+        let permit = try await gate.enter(
             origin, limit: settings.limits.requestsPerOrigin, options: request.options)
-        var message: URLRequest = URLRequest(request)
+        var message = URLRequest(request)
         // The transfer keeps the time limits, because it knows when a pause is its own doing.
         message.timeoutInterval = 7 * 86400
 
@@ -44,15 +43,15 @@ public final class URLSessionTransport: Transport, UploadReportingTransport, Que
         var spool: SpoolFile?
         if request.body.data != nil {
             task = session.dataTask(with: message)
-        } else if let file: URL = request.body.file {
+        } else if let file = request.body.file {
             try request.body.open().close()
             task = session.uploadTask(with: message, fromFile: file)
         } else {
-            let file: SpoolFile = try await SpoolFile(request.body)
+            let file = try await SpoolFile(request.body)
             spool = file
             task = session.uploadTask(with: message, fromFile: file.url)
         }
-        let transfer: SessionTransfer = SessionTransfer(
+        let transfer = SessionTransfer(
             task, request: request, origin: origin, settings: settings, permit: permit, spool: spool
         )
         delegate.add(transfer, for: task)
@@ -67,11 +66,9 @@ public final class URLSessionTransport: Transport, UploadReportingTransport, Que
     }
 
     private func session(for route: SessionRoute) throws -> (URLSession, SessionDelegate) {
-        if let known: (URLSession, SessionDelegate) = sessions.withLock({ $0[route] }) {
-            return known
-        }
-        let delegate: SessionDelegate = SessionDelegate(trust: try SessionTrust(route))
-        let configuration: URLSessionConfiguration = makeConfiguration()
+        if let known = sessions.withLock({ $0[route] }) { return known }
+        let delegate = SessionDelegate(trust: try SessionTrust(route))
+        let configuration = makeConfiguration()
         route.apply(to: configuration)
         configuration.urlCache = nil
         configuration.requestCachePolicy = .reloadIgnoringLocalCacheData
@@ -81,7 +78,7 @@ public final class URLSessionTransport: Transport, UploadReportingTransport, Que
         // The gate is the limit, and it leaves open streams out.
         configuration.httpMaximumConnectionsPerHost = 1024
         return sessions.withLock { sessions in
-            let pair: (URLSession, SessionDelegate) =
+            let pair =
                 sessions[route]
                 ?? (
                     URLSession(

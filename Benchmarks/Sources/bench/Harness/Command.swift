@@ -3,15 +3,15 @@ import Foundation
 /// Runs a program to its end, and returns what it printed.
 @discardableResult
 func command(_ words: [String]) throws -> String {
-    let (process, output): (Process, Pipe) = (Process(), Pipe())
-    let ended: DispatchSemaphore = DispatchSemaphore(value: 0)
+    let (process, output) = (Process(), Pipe())
+    let ended = DispatchSemaphore(value: 0)
     (process.executableURL, process.arguments, process.standardOutput) = (
         URL(fileURLWithPath: "/usr/bin/env"), words, output
     )
     // `waitUntilExit` polls, which would be counted against the program.
     process.terminationHandler = { _ in ended.signal() }
     try process.run()
-    let data: Data = try output.fileHandleForReading.readToEnd() ?? Data()
+    let data = try output.fileHandleForReading.readToEnd() ?? Data()
     ended.wait()
     try require(process.terminationStatus == 0, "\(words.joined(separator: " ")) succeeds")
     return String(decoding: data, as: UTF8.self)
@@ -32,7 +32,7 @@ enum Usage {
     }
 
     private static func cpuSeconds(of who: Int32) -> Double {
-        var usage: rusage = rusage()
+        var usage = rusage()
         getrusage(who, &usage)
         return [usage.ru_utime, usage.ru_stime].reduce(0) {
             $0 + Double($1.tv_sec) + Double($1.tv_usec) / 1e6

@@ -77,10 +77,10 @@ final class Harness {
     func compare(_ name: String, bytes: Int? = nil, _ routes: [Route]) async throws -> [Measurement]
     {
         guard wants(name) else { return [] }
-        let routes: [Route] = routes.filter { $0.name == options.route ?? $0.name }
+        let routes = routes.filter { $0.name == options.route ?? $0.name }
         var repeats: [Int] = []
         for route in routes {
-            var count: Int = 1
+            var count = 1
             try await route.run(1)
             while try await time(route, count) * Double(count) < Self.secondsPerTurn { count *= 2 }
             repeats.append(count)
@@ -94,9 +94,9 @@ final class Harness {
 
         var measured: [Measurement] = []
         for (route, times) in zip(routes, seconds) {
-            let isCounted: Bool = startCountingAllocations()
+            let isCounted = startCountingAllocations()
             try await route.run(1)
-            let totals: AllocationTotals = stopCountingAllocations()
+            let totals = stopCountingAllocations()
             measured.append(
                 Measurement(
                     suite: suite, name: name, route: route.name, microseconds: times.median * 1e6,
@@ -112,22 +112,22 @@ final class Harness {
 
     /// Adds one run of a whole process, whose peak resident memory should stay under `limit`.
     func record(_ name: String, seconds: Double, bytes: Int, residentBytes: Int64, limit: Int64) {
-        let speed: Double = Double(bytes) / seconds / 1e6
+        let speed = Double(bytes) / seconds / 1e6
         results.append(
             Measurement(
                 suite: suite, name: name, route: "Errand", microseconds: seconds * 1e6, ratio: 1,
                 target: nil,
                 megabytesPerSecond: speed, allocations: nil, peakHeapBytes: nil,
                 peakResidentBytes: residentBytes))
-        let verdict: String = (residentBytes < limit ? "" : "missed ") + "\(limit / 1_000_000) MB"
+        let verdict = (residentBytes < limit ? "" : "missed ") + "\(limit / 1_000_000) MB"
         Table.row(
             name, "Errand", ["", verdict, "", "\(Int(speed))", "", "\(residentBytes / 1000)"])
     }
 
     func finish() throws {
         try require(!results.isEmpty, "the options select at least one case")
-        guard let file: URL = options.output else { return }
-        let encoder: JSONEncoder = JSONEncoder()
+        guard let file = options.output else { return }
+        let encoder = JSONEncoder()
         encoder.outputFormatting = [.prettyPrinted, .sortedKeys]
         try encoder.encode(Results(all: results)).write(to: file)
     }
@@ -155,7 +155,7 @@ private struct Results: Encodable {
     let all: [any Encodable]
 
     func encode(to encoder: any Encoder) throws {
-        var list: any UnkeyedEncodingContainer = encoder.unkeyedContainer()
+        var list = encoder.unkeyedContainer()
         for result in all { try list.encode(result) }
     }
 }

@@ -26,10 +26,10 @@ struct Options {
     private(set) var wantsHelp: Bool = false
 
     init(_ arguments: [String]) throws {
-        var rest: ArraySlice<String> = arguments[...]
-        while let argument: String = rest.popFirst() {
+        var rest = arguments[...]
+        while let argument = rest.popFirst() {
             func value() throws -> String {
-                guard let value: String = rest.popFirst() else {
+                guard let value = rest.popFirst() else {
                     throw BenchError("\(argument) needs a value")
                 }
                 return value
@@ -42,7 +42,7 @@ struct Options {
             case "--json": output = URL(filePath: try value())
             case "--chart": chart = URL(filePath: try value())
             case "--rounds", "--seconds":
-                guard let number: Int = Int(try value()), number > 0 else {
+                guard let number = Int(try value()), number > 0 else {
                     throw BenchError("\(argument) needs a positive whole number")
                 }
                 if argument == "--rounds" { rounds = number } else { seconds = Double(number) }

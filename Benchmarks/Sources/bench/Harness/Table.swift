@@ -22,7 +22,7 @@ enum Table {
 
 extension Sequence<Double> {
     var median: Double {
-        let values: [Double] = sorted()
+        let values = sorted()
         return values.isEmpty ? .nan : values[values.count / 2]
     }
 }

@@ -20,16 +20,16 @@ private let fields: [(name: String, value: String)] = (0..<12).map {
 private func body(
     of arguments: [BodyArgument], by serializer: some OutboundSerializer
 ) throws -> HTTPBody {
-    var request: HTTPRequest = HTTPRequest(.post, url: url)
+    var request = HTTPRequest(.post, url: url)
     try serializer.encode(arguments, into: &request, context: SerializerContext())
     return request.body
 }
 
 private func forms(_ harness: Harness) async throws {
-    let arguments: [BodyArgument] = fields.map { BodyArgument(kind: .field, name: $0, value: $1) }
-    let items: [URLQueryItem] = fields.map { URLQueryItem(name: $0, value: $1) }
+    let arguments = fields.map { BodyArgument(kind: .field, name: $0, value: $1) }
+    let items = fields.map { URLQueryItem(name: $0, value: $1) }
     func byComponents() -> Data {
-        var components: URLComponents = URLComponents()
+        var components = URLComponents()
         components.queryItems = items
         return Data((components.percentEncodedQuery ?? "").utf8)
     }
@@ -44,14 +44,14 @@ private func forms(_ harness: Harness) async throws {
 }
 
 private func multipart(_ harness: Harness) async throws {
-    let image: Data = Data(repeating: 0x42, count: 256 << 10)
-    let part: BodyPart = BodyPart(data: image, filename: "a.png", mediaType: "image/png")
-    let arguments: [BodyArgument] =
+    let image = Data(repeating: 0x42, count: 256 << 10)
+    let part = BodyPart(data: image, filename: "a.png", mediaType: "image/png")
+    let arguments =
         fields.map { BodyArgument(kind: .field, name: $0, value: $1) }
         + [BodyArgument(kind: .part, name: "image", value: part)]
     func byAppending() -> Data {
-        let start: String = "--edge\r\nContent-Disposition: form-data; name="
-        var data: Data = Data()
+        let start = "--edge\r\nContent-Disposition: form-data; name="
+        var data = Data()
         for (name, value) in fields { data += Data("\(start)\"\(name)\"\r\n\r\n\(value)\r\n".utf8) }
         data += Data(
             "\(start)\"image\"; filename=\"a.png\"\r\nContent-Type: image/png\r\n\r\n".utf8)
@@ -80,14 +80,14 @@ private struct FixedTransport: Transport {
 }
 
 private func gzip(_ harness: Harness) async throws {
-    let text: Data = try JSONCoder().encode((0..<1000).map(Account.init(number:)))
+    let text = try JSONCoder().encode((0..<1000).map(Account.init(number:)))
     func client(replying reply: Data?) -> Client {
         Client(host: "bench.invalid", transport: FixedTransport(reply: reply)) { $0.logging = .off }
     }
-    let echo: Client = client(replying: nil)
+    let echo = client(replying: nil)
     let upload: Endpoint<Data> = Endpoint(.post, "echo").body(text).compressed()
-    let packed: Data = try await echo.send(upload)
-    let server: Client = client(replying: packed)
+    let packed = try await echo.send(upload)
+    let server = client(replying: packed)
     let download: Endpoint<Data> = Endpoint(.get, "list")
     try require(Zlib.inflate(packed, size: text.count) == text, "zlib reads what Errand compresses")
     try require(await server.send(download) == text, "Errand inflates to the original")
@@ -108,16 +108,16 @@ private func gzip(_ harness: Harness) async throws {
 
 private func registry(_ harness: Harness) async throws {
     let (registry, coder): (SerializerRegistry, JSONCoder) = (.standard, JSONCoder())
-    let account: Account = Account(number: 0)
-    let text: Data = try coder.encode(account)
+    let account = Account(number: 0)
+    let text = try coder.encode(account)
     let head: HTTPResponse.Head = .init(status: 200, headers: ["Content-Type": "application/json"])
-    let arguments: [BodyArgument] = [BodyArgument(kind: .value, value: account)]
-    let blank: HTTPRequest = HTTPRequest(.post, url: url)
+    let arguments = [BodyArgument(kind: .value, value: account)]
+    let blank = HTTPRequest(.post, url: url)
     func decode() throws -> Account {
         try registry.decode(Account.self, from: text, head: head, context: SerializerContext())
     }
     func encode() throws -> HTTPBody {
-        var request: HTTPRequest = blank
+        var request = blank
         try registry.encode(arguments, into: &request, context: SerializerContext())
         return request.body
     }

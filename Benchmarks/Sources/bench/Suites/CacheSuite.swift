@@ -4,7 +4,7 @@ import Foundation
 extension Suite {
     /// Whole calls that the cache answers, from each tier alone, at three sizes of cache.
     static let cache: Suite = Suite(name: "cache") { (harness: Harness) in
-        let folder: URL = FileManager.default.temporaryDirectory.appending(
+        let folder = FileManager.default.temporaryDirectory.appending(
             path: "errand-bench-\(UUID())")
         defer { try? FileManager.default.removeItem(at: folder) }
         for tier in ["memory", "disk"] where harness.wants("hit from \(tier)") {
@@ -17,18 +17,18 @@ extension Suite {
                         directory: folder.appending(path: "\(count)"), maxBytes: 1 << 30)
                 routes.append(try await lookUps(among: count, in: store))
             }
-            let results: [Measurement] = try await harness.compare("hit from \(tier)", routes)
+            let results = try await harness.compare("hit from \(tier)", routes)
             // A look-up that searched the entries would be a hundred times slower.
             try require(results.allSatisfy { $0.ratio > 0.5 }, "\(tier): look-up time stays flat")
         }
     }
 
     private static func lookUps(among count: Int, in store: any CacheStore) async throws -> Route {
-        let client: Client = Client(host: "bench.invalid", transport: Server()) {
+        let client = Client(host: "bench.invalid", transport: Server()) {
             $0.cache = HTTPCache(store: store)
         }
         for number in 0..<count { try await client.send(Endpoint<Void>(.get, "items/\(number)")) }
-        var number: Int = 0
+        var number = 0
         return Route(
             "\(count)",
             awaiting: {

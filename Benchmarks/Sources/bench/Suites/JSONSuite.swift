@@ -7,14 +7,14 @@ import Models
 extension Suite {
     /// Decoding and encoding by each route, beside Foundation's coders.
     static let json: Suite = Suite(name: "json") { (harness: Harness) in
-        let accounts: [Account] = (0..<1000).map(Account.init(number:))
-        let api: JSONCase = JSONCase(codable: (6.5, 9), reflection: (12, 15))
+        let accounts = (0..<1000).map(Account.init(number:))
+        let api = JSONCase(codable: (6.5, 9), reflection: (12, 15))
         try await api.run("api object", Account.self, api.coder.encode(accounts[0]), harness)
         try await api.run("api list", [Account].self, api.coder.encode(accounts), harness)
-        let snake: JSONCase = JSONCase(isSnakeCase: true, codable: (12, 16), reflection: nil)
+        let snake = JSONCase(isSnakeCase: true, codable: (12, 16), reflection: nil)
         try await snake.run("snake list", [Account].self, snake.coder.encode(accounts), harness)
 
-        guard let corpus: URL = harness.options.corpus else {
+        guard let corpus = harness.options.corpus else {
             return print("Skipped twitter, citm and canada: no --corpus was given.")
         }
         func file(_ name: String) throws -> Data {
@@ -57,8 +57,8 @@ private struct JSONCase {
         _ name: String, _ type: Model.Type, _ text: Data, _ harness: Harness
     ) async throws {
         guard harness.wants("\(name) decode") || harness.wants("\(name) encode") else { return }
-        let model: Model = try decoder.decode(type, from: text)
-        let dynamic: JSON = try JSON(parsing: text)
+        let model = try decoder.decode(type, from: text)
+        let dynamic = try JSON(parsing: text)
         try check(name, model, text, dynamic)
 
         try await harness.compare(
@@ -85,9 +85,9 @@ private struct JSONCase {
     private func check<Model: Codable>(
         _ name: String, _ model: Model, _ text: Data, _ dynamic: JSON
     ) throws {
-        let judge: JSONEncoder = JSONEncoder()
+        let judge = JSONEncoder()
         judge.outputFormatting = .sortedKeys
-        let expected: Data = try judge.encode(model)
+        let expected = try judge.encode(model)
         let results: [(route: String, model: Model)] = try [
             ("Codable decode", coder.decode(Model.self, from: text)),
             ("reflection decode", reflector.decode(Model.self, from: text)),
@@ -106,7 +106,7 @@ private struct JSONCase {
     }
 
     private func valueCount(_ value: JSON) -> Int {
-        let children: [JSON] = value.array ?? value.members?.map(\.value) ?? []
+        let children = value.array ?? value.members?.map(\.value) ?? []
         return children.reduce(value.isNull ? 0 : 1) { $0 + valueCount($1) }
     }
 }

@@ -7,21 +7,19 @@ extension Suite {
     /// Each input at two sizes. The larger should take ten times the time and the memory; a
     /// quadratic step would take a hundred.
     static let scaling: Suite = Suite(name: "scaling") { (harness: Harness) in
-        let coder: JSONCoder = JSONCoder()
+        let coder = JSONCoder()
         func grow<Input, Output>(
             _ name: String, from size: Int = 10_000, _ make: (Int) throws -> Input,
             _ work: @escaping (Input) throws -> Output
         ) async throws {
-            let (small, large): (Input, Input) = try (make(size), make(size * 10))
-            let results: [Measurement] = try await harness.compare(
+            let (small, large) = try (make(size), make(size * 10))
+            let results = try await harness.compare(
                 name,
                 [Route("\(size * 10)") { try work(large) }, Route("\(size)") { try work(small) }])
             guard results.count == 2 else { return }
             // Caches and buffers that double both add to the factor of ten.
             try require(results[1].ratio < 30, "\(name): time grows linearly")
-            if let more: Int64 = results[0].peakHeapBytes,
-                let less: Int64 = results[1].peakHeapBytes
-            {
+            if let more = results[0].peakHeapBytes, let less = results[1].peakHeapBytes {
                 try require(more < less * 30, "\(name): memory grows linearly")
             }
         }
@@ -89,7 +87,7 @@ private struct KeyByKey: Codable {
     }
 
     init(from decoder: any Decoder) throws {
-        let object: KeyedDecodingContainer<Key> = try decoder.container(keyedBy: Key.self)
+        let object = try decoder.container(keyedBy: Key.self)
         names = try object.allKeys.reversed().filter {
             try object.decode(Int.self, forKey: $0) == 1
         }
@@ -97,7 +95,7 @@ private struct KeyByKey: Codable {
     }
 
     func encode(to encoder: any Encoder) {
-        var object: KeyedEncodingContainer<Key> = encoder.container(keyedBy: Key.self)
+        var object = encoder.container(keyedBy: Key.self)
         for name in names { _ = object.nestedUnkeyedContainer(forKey: Key(stringValue: name)) }
     }
 }

@@ -4,12 +4,12 @@ import Foundation
 extension Suite {
     /// Gigabyte transfers with nginx on loopback: the speed of a download, and the memory of each.
     static let transfers: Suite = Suite(name: "transfers") { harness in
-        guard let site: Site = Site() else {
+        guard let site = Site() else {
             throw BenchError("transfers needs nginx, which scripts/bench starts")
         }
         try site.makeArray()
-        let client: Client = Client(baseURL: site.url)
-        let copy: URL = site.copy
+        let client = Client(baseURL: site.url)
+        let copy = site.copy
         func fresh(_ download: () async throws -> Void) async throws {
             try await download()
             try require(try size(of: copy) == site.size, "the download is whole")
@@ -38,12 +38,10 @@ extension Suite {
                         }
                     }),
             ])
-        for job: TransferJob in TransferJob.allCases where harness.wants(job.rawValue) {
+        for job in TransferJob.allCases where harness.wants(job.rawValue) {
             let start: ContinuousClock.Instant = .now
-            let peak: String = try command([
-                CommandLine.arguments[0], TransferJob.flag, job.rawValue,
-            ])
-            guard let bytes: Int64 = Int64(peak.filter(\.isNumber)) else {
+            let peak = try command([CommandLine.arguments[0], TransferJob.flag, job.rawValue])
+            guard let bytes = Int64(peak.filter(\.isNumber)) else {
                 throw BenchError("no peak for \(job.rawValue)")
             }
             harness.record(
@@ -64,12 +62,12 @@ enum TransferJob: String, CaseIterable {
 
     /// Does the work, checks it, and prints the process's peak resident memory.
     func run() async throws {
-        guard let site: Site = Site() else { throw BenchError("the job needs nginx") }
-        let client: Client = Client(baseURL: site.url)
+        guard let site = Site() else { throw BenchError("the job needs nginx") }
+        let client = Client(baseURL: site.url)
         let whole: Endpoint<Void> = Endpoint(.get, Site.name)
         switch self {
         case .array:
-            let sum: Int = try await client.elements(Endpoint<Site.Row>(.get, Site.name)) { rows in
+            let sum = try await client.elements(Endpoint<Site.Row>(.get, Site.name)) { rows in
                 try await rows.reduce(0) { $0 + $1.id }
             }
             try require(
@@ -82,11 +80,11 @@ enum TransferJob: String, CaseIterable {
             try await client.upload(
                 Endpoint<Void>(.put, "put/upload").part("file", file: site.array)
             ) { _ in }
-            let stored: URL = site.root.appending(path: "put/upload")
+            let stored = site.root.appending(path: "put/upload")
             try require((1..<400).contains(try size(of: stored) - site.size), "the upload is whole")
             try FileManager.default.removeItem(at: stored)
         case .sleeper:
-            let count: Int = try await client.stream(whole) { response in
+            let count = try await client.stream(whole) { response in
                 try await Task.sleep(for: .seconds(3))
                 return try await response.body.reduce(0) { $0 + $1.count }
             }
@@ -113,9 +111,9 @@ private struct Site {
     let root: URL
 
     init?() {
-        let environment: [String: String] = ProcessInfo.processInfo.environment
-        guard let url: URL = environment["ERRAND_NGINX_PLAIN"].flatMap(URL.init(string:)),
-            let files: String = environment["ERRAND_SERVER_FILES"]
+        let environment = ProcessInfo.processInfo.environment
+        guard let url = environment["ERRAND_NGINX_PLAIN"].flatMap(URL.init(string:)),
+            let files = environment["ERRAND_SERVER_FILES"]
         else { return nil }
         self.url = url
         root = URL(fileURLWithPath: files).appending(path: "www")
@@ -126,15 +124,15 @@ private struct Site {
     var size: Int { (try? bench.size(of: array)) ?? 0 }
 
     func makeArray() throws {
-        let rows: [Row] = (1...Self.rowsInBlock).map {
+        let rows = (1...Self.rowsInBlock).map {
             Row(
                 id: $0, name: String(repeating: "name \($0) ", count: 22), score: Double($0) / 8,
                 tags: ["a", "bb", "ccc"])
         }
-        let block: Data = try JSONCoder().encode(rows).dropFirst().dropLast()
+        let block = try JSONCoder().encode(rows).dropFirst().dropLast()
         try Data().write(to: array)
-        let file: FileHandle = try FileHandle(forWritingTo: array)
-        for index: Int in 0..<Self.blocks {
+        let file = try FileHandle(forWritingTo: array)
+        for index in 0..<Self.blocks {
             try file.write(contentsOf: (index == 0 ? "[" : ",").utf8 + block)
         }
         try file.write(contentsOf: Data("]".utf8))

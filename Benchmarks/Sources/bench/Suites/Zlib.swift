@@ -26,9 +26,9 @@ enum Zlib {
     }
 
     private static func run(_ input: Data, room: Int, _ work: (z_streamp) -> Int32) throws -> Data {
-        var output: Data = Data(count: room)
-        var stream: z_stream = z_stream()
-        let status: Int32 = input.withUnsafeBytes { (source: UnsafeRawBufferPointer) in
+        var output = Data(count: room)
+        var stream = z_stream()
+        let status = input.withUnsafeBytes { (source: UnsafeRawBufferPointer) in
             output.withUnsafeMutableBytes { (target: UnsafeMutableRawBufferPointer) in
                 stream.next_in = .init(mutating: source.bindMemory(to: UInt8.self).baseAddress)
                 stream.avail_in = uInt(source.count)

@@ -26,7 +26,7 @@ struct Input: Sendable {
 
     /// A line by its position, starting over after the last.
     func line(_ position: Int) -> String {
-        let lines: [String] = lines
+        let lines = lines
         return lines[position % lines.count]
     }
 
@@ -40,10 +40,10 @@ struct Input: Sendable {
     }
 
     private func chunks(ofSizes sizes: [Int]) -> [Data] {
-        var rest: ArraySlice<UInt8> = bytes[...]
+        var rest = bytes[...]
         var chunks: [Data] = []
         while !rest.isEmpty {
-            let size: Int = sizes[chunks.count % sizes.count]
+            let size = sizes[chunks.count % sizes.count]
             chunks.append(Data(rest.prefix(size)))
             rest = rest.dropFirst(size)
         }
@@ -54,7 +54,7 @@ struct Input: Sendable {
 extension String {
     /// The text as a quoted string (RFC 9110 section 5.6.4).
     var inQuotes: String {
-        let escaped: [UInt8] = utf8.flatMap { $0 == 0x22 || $0 == 0x5C ? [0x5C, $0] : [$0] }
+        let escaped = utf8.flatMap { $0 == 0x22 || $0 == 0x5C ? [0x5C, $0] : [$0] }
         return "\"" + String(decoding: escaped, as: UTF8.self) + "\""
     }
 }

@@ -22,7 +22,7 @@ struct PlainJSON {
     init(_ bytes: [UInt8]) {
         rest = bytes[...]
         _ = take("\u{FEFF}")
-        let value: Value? = try? value(depth: 0)
+        let value = try? value(depth: 0)
         if rest.isEmpty { root = value }
     }
 
@@ -40,8 +40,8 @@ struct PlainJSON {
         skipSpace()
         defer { skipSpace() }
         if rest.first == UInt8(ascii: "\"") { return .string(try string()) }
-        for word: String in ["null", "true", "false"] where take(word) { return .literal(word) }
-        let isObject: Bool = take("{")
+        for word in ["null", "true", "false"] where take(word) { return .literal(word) }
+        let isObject = take("{")
         guard isObject || take("[") else { return .number(try number()) }
         guard depth < 512 else { throw Invalid() }
         var members: [(key: String, value: Value)] = []
@@ -49,7 +49,7 @@ struct PlainJSON {
         while !take(isObject ? "}" : "]") {
             guard members.isEmpty || take(",") else { throw Invalid() }
             skipSpace()
-            let key: String = isObject ? try string() : ""
+            let key = isObject ? try string() : ""
             skipSpace()
             guard !isObject || take(":") else { throw Invalid() }
             members.append((key, try value(depth: depth + 1)))
@@ -58,7 +58,7 @@ struct PlainJSON {
     }
 
     private mutating func number() throws -> String {
-        let start: ArraySlice<UInt8> = rest
+        let start = rest
         _ = take("-")
         if !take("0") { try digits() }
         if take(".") { try digits() }
@@ -66,13 +66,13 @@ struct PlainJSON {
             _ = take("+") || take("-")
             try digits()
         }
-        let text: String = String(decoding: start.dropLast(rest.count), as: UTF8.self)
+        let text = String(decoding: start.dropLast(rest.count), as: UTF8.self)
         numbers.append(text)
         return text
     }
 
     private mutating func digits() throws {
-        let count: Int = rest.prefix { (0x30...0x39).contains($0) }.count
+        let count = rest.prefix { (0x30...0x39).contains($0) }.count
         guard count > 0 else { throw Invalid() }
         rest = rest.dropFirst(count)
     }
@@ -81,8 +81,8 @@ struct PlainJSON {
         guard take("\"") else { throw Invalid() }
         var units: [UInt16] = []
         while true {
-            let run: ArraySlice<UInt8> = rest.prefix { $0 >= 0x20 && $0 != 0x22 && $0 != 0x5C }
-            let text: String = String(decoding: run, as: UTF8.self)
+            let run = rest.prefix { $0 >= 0x20 && $0 != 0x22 && $0 != 0x5C }
+            let text = String(decoding: run, as: UTF8.self)
             guard text.utf8.elementsEqual(run) else { throw Invalid() }
             units += text.utf16
             rest = rest.dropFirst(run.count)
@@ -90,19 +90,19 @@ struct PlainJSON {
             guard take("\\") else { throw Invalid() }
             units.append(try escape())
         }
-        let text: String = String(decoding: units, as: UTF16.self)
+        let text = String(decoding: units, as: UTF16.self)
         if !text.utf16.elementsEqual(units) { hasBrokenString = true }
         return text
     }
 
     private mutating func escape() throws -> UInt16 {
-        for (name, meaning): (UInt8, UInt8) in zip(#""\/bfnrt"#.utf8, "\"\\/\u{8}\u{C}\n\r\t".utf8)
+        for (name, meaning) in zip(#""\/bfnrt"#.utf8, "\"\\/\u{8}\u{C}\n\r\t".utf8)
         where rest.first == name {
             rest.removeFirst()
             return UInt16(meaning)
         }
         guard take("u"), rest.prefix(4).count(where: { isxdigit(Int32($0)) != 0 }) == 4,
-            let unit: UInt16 = UInt16(String(decoding: rest.prefix(4), as: UTF8.self), radix: 16)
+            let unit = UInt16(String(decoding: rest.prefix(4), as: UTF8.self), radix: 16)
         else { throw Invalid() }
         rest = rest.dropFirst(4)
         return unit

@@ -6,7 +6,7 @@ enum Scratch {
         .appending(path: "errand-fuzz-\(getpid())")
 
     static func file(_ name: String, holding data: Data) throws -> URL {
-        let file: URL = folder.appending(path: name)
+        let file = folder.appending(path: name)
         try FileManager.default.createDirectory(
             at: file.deletingLastPathComponent(), withIntermediateDirectories: true)
         // Some file systems flush a file that is truncated and written again.

@@ -29,12 +29,12 @@ struct Target: Sendable {
 
     /// Writes the seeds into `corpus`, and the words as `dictionary`, under `folder`.
     func prepare(_ folder: URL) throws {
-        let corpus: URL = folder.appending(path: "corpus")
+        let corpus = folder.appending(path: "corpus")
         try FileManager.default.createDirectory(at: corpus, withIntermediateDirectories: true)
-        for (number, seed): (Int, Data) in seeds.enumerated() {
+        for (number, seed) in seeds.enumerated() {
             try seed.write(to: corpus.appending(path: "seed-\(number)"))
         }
-        let lines: [String] = (words.map { Array($0.utf8) } + Self.notUTF8).map { word in
+        let lines = (words.map { Array($0.utf8) } + Self.notUTF8).map { word in
             "\"" + word.map { String(format: "\\x%02x", $0) }.joined() + "\"\n"
         }
         try Data(lines.joined().utf8).write(to: folder.appending(path: "dictionary"))

@@ -5,7 +5,7 @@ import Foundation
 /// Runs async work to its end, because libFuzzer's callback is synchronous.
 func wait<Value: Sendable>(for work: @escaping @Sendable () async throws -> Value) throws -> Value {
     let result: Locked<Result<Value, any Error>> = Locked(.failure(CancellationError()))
-    let done: DispatchSemaphore = DispatchSemaphore(value: 0)
+    let done = DispatchSemaphore(value: 0)
     Task {
         do {
             _ = result.exchange(.success(try await work()))

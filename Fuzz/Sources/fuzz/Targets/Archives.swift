@@ -26,22 +26,21 @@ extension Target {
         ],
         words: jsonWords + ["application/x-www-form-urlencoded", "\"_failure\":", "%2F", "[::1]"]
     ) { (input: Input) in
-        guard let archive: HAR = try? JSONCoder().decode(HAR.self, from: input.data) else { return }
-        let written: Data = try JSONCoder().encode(archive)
+        guard let archive = try? JSONCoder().decode(HAR.self, from: input.data) else { return }
+        let written = try JSONCoder().encode(archive)
         expectEqual(try JSONCoder().encode(JSONCoder().decode(HAR.self, from: written)), written)
 
-        let stub: StubTransport = try StubTransport(
-            replaying: Scratch.file("har", holding: input.data))
+        let stub = try StubTransport(replaying: Scratch.file("har", holding: input.data))
         let requests: [HTTPRequest] = archive.log.entries.compactMap { (entry: HAR.Entry) in
-            guard let url: URL = URL(string: entry.request.url) else { return nil }
+            guard let url = URL(string: entry.request.url) else { return nil }
             return HTTPRequest(
                 HTTPMethod(rawValue: entry.request.method), url: url,
                 body: HTTPBody(entry.request.postData?.text ?? ""))
         }
         try wait {
-            for request: HTTPRequest in requests {
+            for request in requests {
                 do {
-                    let reply: HTTPResponse = try await stub.send(request, settings: .init())
+                    let reply = try await stub.send(request, settings: .init())
                     expect(
                         !reply.headers.contains("Content-Encoding"), "it would be inflated twice")
                 } catch is ClientError {

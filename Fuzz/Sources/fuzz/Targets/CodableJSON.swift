@@ -10,17 +10,17 @@ extension Target {
             #"{"price":"1.5","open":"x","lossy":[1,"a"],"patch":null,"byNumber":{"1":true},"any":[1]}"#,
         ], words: modelWords
     ) { (input: Input) in
-        let isPlain: Bool = input.number % 2 == 0
-        let coder: JSONCoder = JSONCoder(keys: isPlain ? .asDeclared : .snakeCase)
+        let isPlain = input.number % 2 == 0
+        let coder = JSONCoder(keys: isPlain ? .asDeclared : .snakeCase)
         let model: CodedModel? = try decodeOrRefuse(input.data, coder)
-        if let json: JSON = try? JSON(parsing: input.data) {
+        if let json = try? JSON(parsing: input.data) {
             expectEqual(try decodeOrRefuse(coder.encode(json), coder), model)
         }
         if let model {
-            let written: Data = try coder.encode(model)
+            let written = try coder.encode(model)
             expectEqual(try coder.decode(CodedModel.self, from: written), model)
             if isPlain {
-                let foundation: JSONDecoder = JSONDecoder()
+                let foundation = JSONDecoder()
                 expectEqual(
                     (try? foundation.decode(CodedModel.self, from: input.data)) ?? model, model)
                 expectEqual(
@@ -31,8 +31,8 @@ extension Target {
         if let special: SpecialModel = try decodeOrRefuse(input.data, coder),
             special.price?.value.isFinite != false
         {
-            let written: Data = try coder.encode(special)
-            let again: SpecialModel = try coder.decode(SpecialModel.self, from: written)
+            let written = try coder.encode(special)
+            let again = try coder.decode(SpecialModel.self, from: written)
             expectEqual(try JSON(parsing: coder.encode(again)), try JSON(parsing: written))
         }
     }

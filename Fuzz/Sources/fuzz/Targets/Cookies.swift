@@ -12,19 +12,19 @@ extension Target {
         ],
         words: ["; Domain=", "co.uk", "www.", "; Max-Age=-", "; Secure", "__Secure-", "; Path=/"]
     ) { (input: Input) in
-        let jar: CookieJar = CookieJar(suffixes: suffixes)
-        let isSecure: Bool = input.number % 4 != 0
-        for line: String in input.lines {
+        let jar = CookieJar(suffixes: suffixes)
+        let isSecure = input.number % 4 != 0
+        for line in input.lines {
             jar.set(line, from: url(isSecure ? "https" : "http", "www.shop.co.uk"), at: now)
         }
-        for cookie: Cookie in jar.all {
+        for cookie in jar.all {
             checkPair(cookie)
             expect(["www.shop.co.uk", "shop.co.uk"].contains(cookie.domain), "a foreign domain")
             expect(cookie.path.utf8.first == UInt8(ascii: "/"), "a relative path")
-            let life: Double = cookie.expiry?.timeIntervalSince(now) ?? 1
+            let life = cookie.expiry?.timeIntervalSince(now) ?? 1
             expect(life > 0 && life <= 400 * 86400, "it lives for \(life) seconds")
             expect(isSecure || !cookie.isSecure, "plain HTTP set a secure cookie")
-            let name: [UInt8] = cookie.name.utf8.map(\.lowercased)
+            let name = cookie.name.utf8.map(\.lowercased)
             if name.starts(with: "__secure-".utf8) { expect(cookie.isSecure, "a false __Secure-") }
             if name.starts(with: "__host-".utf8) {
                 expect(
@@ -52,14 +52,14 @@ extension Target {
             """
         ], words: jsonWords + ["\\r\\n", "\\u0000"]
     ) { (input: Input) in
-        let file: URL = try Scratch.file("cookies", holding: input.data)
-        let jar: CookieJar = CookieJar(file: file, savesSessionCookies: true, suffixes: suffixes)
+        let file = try Scratch.file("cookies", holding: input.data)
+        let jar = CookieJar(file: file, savesSessionCookies: true, suffixes: suffixes)
         if jar.fileError != nil { return expectEqual(jar.all, []) }
-        for cookie: Cookie in jar.all { checkPair(cookie) }
+        for cookie in jar.all { checkPair(cookie) }
         _ = jar.cookies(for: url("https", "www.shop.co.uk"), at: now)
         jar.set("added=1; Max-Age=60", from: url("https", "new.example"), at: now)
         expect(jar.fileError == nil, "what was read cannot be saved")
-        let again: [Cookie] = CookieJar(file: file, suffixes: suffixes).all
+        let again = CookieJar(file: file, suffixes: suffixes).all
         // A time may change in its last bit on the way between the two epochs.
         func facts(_ cookie: Cookie) -> String {
             "\(cookie) \(cookie.value) \(cookie.isSecure) \(cookie.isHostOnly) \(cookie.expiry == nil)"
@@ -77,7 +77,7 @@ private func url(_ scheme: String, _ host: String) -> URL {
 
 /// A server must read the cookie back as this one name and value.
 private func checkPair(_ cookie: Cookie) {
-    let pair: String = "\(cookie.name)=\(cookie.value)"
+    let pair = "\(cookie.name)=\(cookie.value)"
     expect(!pair.utf8.contains(where: "\0\r\n;".utf8.contains), "it breaks the Cookie header")
     expectEqual(pair.cut(at: "=").before.trimmed, cookie.name)
     expect(pair.utf8.count <= 4097, "it is too long")

@@ -11,16 +11,16 @@ extension Target {
             "2018-06-20T19:08+03:00[Europe/Moscow]", "1850-01-01T00:00:00,5+05:53:28",
         ]
     ) { (input: Input) in
-        let date: Date? = readTimestamp(input.bytes)
-        let wanted: Double? = plainTimestamp(input.bytes)
+        let date = readTimestamp(input.bytes)
+        let wanted = plainTimestamp(input.bytes)
         expectEqual(date != nil, wanted != nil)
         guard let date, let wanted else { return }
         expect(abs(date.timeIntervalSince1970 - wanted) < 1e-4, "\(date) is not \(wanted)")
-        guard let text: String = try? RFC3339.text(for: date) else {
+        guard let text = try? RFC3339.text(for: date) else {
             return expect(
                 wanted < -62_167_219_200 + 1e-4 || wanted > 253_402_300_799.9, "not written")
         }
-        let error: Double = readTimestamp(Array(text.utf8))?.timeIntervalSince(date) ?? .infinity
+        let error = readTimestamp(Array(text.utf8))?.timeIntervalSince(date) ?? .infinity
         expect(abs(error) <= 1e-6, "\(text) reads back \(error) seconds away")
     }
 
@@ -34,10 +34,10 @@ extension Target {
         ], words: ["Jan", "Dec", "23:59:60", "1601", "9999", "UTC", "+2359"]
     ) { (input: Input) in
         let headers: HTTPHeaders = ["Retry-After": input.text, "Date": input.line(1)]
-        if let wait: Duration = headers.retryAfter(now: Date(timeIntervalSince1970: 0)) {
+        if let wait = headers.retryAfter(now: Date(timeIntervalSince1970: 0)) {
             expect(wait >= .zero && wait <= .century, "the wait is \(wait)")
         }
-        let parsed: Date? = HTTPDate.parse(input.text)
+        let parsed = HTTPDate.parse(input.text)
         expectEqual(
             HTTPDate.parse(input.text.pieces(separatedBy: " ").joined(separator: "-")), parsed)
         let zoned = ZonedDate(input.text)
@@ -48,19 +48,19 @@ extension Target {
         if let zoned, let date = zoned.date {
             expect(abs(date.timeIntervalSince(zoned.wallClock)) < 86400, "the offset is a day")
         }
-        let seconds: Int = parsed.map { Int($0.timeIntervalSince1970) } ?? input.number * 900
+        let seconds = parsed.map { Int($0.timeIntervalSince1970) } ?? input.number * 900
         expect(
             (-11_644_473_600...253_402_300_800).contains(seconds), "not in the years 1601 to 9999")
         // The very last leap second reads as the year 10000.
         guard seconds < 253_402_300_800 else { return }
-        let hasShortYear: Bool = (0..<3_155_760_000).contains(seconds)
-        for pattern: String in ["%a, %d %b %Y %T GMT", "%a %b %e %T %Y"]
+        let hasShortYear = (0..<3_155_760_000).contains(seconds)
+        for pattern in ["%a, %d %b %Y %T GMT", "%a %b %e %T %Y"]
             + (hasShortYear ? ["%A, %d-%b-%y %T GMT"] : [])
         {
-            var (time, parts): (time_t, tm) = (seconds, tm())
+            var (time, parts) = (seconds, tm())
             gmtime_r(&time, &parts)
             var text: [UInt8] = Array(repeating: 0, count: 64)
-            let count: Int = strftime(&text, 64, pattern, &parts)
+            let count = strftime(&text, 64, pattern, &parts)
             let written = String(decoding: text[..<count], as: UTF8.self)
             expectEqual(HTTPDate.parseStrictly(written)?.timeIntervalSince1970, Double(seconds))
             expectEqual(HTTPDate.parseStrictly(written + " +0130"), nil)
@@ -81,7 +81,7 @@ private func readTimestamp(_ bytes: [UInt8]) -> Date? {
 /// Seconds since 1970, by matching the text's shape and asking the C library's calendar.
 private func plainTimestamp(_ written: [UInt8]) -> Double? {
     let bytes = usualSpelling(of: written)
-    let shape: [UInt8] = bytes.map { $0.isDigit ? UInt8(ascii: "0") : $0.lowercased }
+    let shape = bytes.map { $0.isDigit ? UInt8(ascii: "0") : $0.lowercased }
     func has(_ range: Range<Int>, _ choices: String...) -> Bool {
         choices.contains { shape[range].elementsEqual($0.utf8) }
     }
@@ -91,7 +91,7 @@ private func plainTimestamp(_ written: [UInt8]) -> Double? {
     guard bytes.count >= 20, has(0..<19, "0000-00-00t00:00:00", "0000-00-00 00:00:00") else {
         return nil
     }
-    let zone: Int = has(19..<20, ".") ? 20 + bytes[20...].prefix(while: \.isDigit).count : 19
+    let zone = has(19..<20, ".") ? 20 + bytes[20...].prefix(while: \.isDigit).count : 19
     guard zone != 20,
         has(
             zone..<bytes.count, "z", "+00", "-00", "+0000", "-0000", "+00:00", "-00:00",
@@ -99,16 +99,16 @@ private func plainTimestamp(_ written: [UInt8]) -> Double? {
     else { return nil }
     let minutes = number(zone + (bytes.count - zone > 5 ? 4 : 3))
     let seconds = number(zone + 7)
-    var parts: tm = tm()
+    var parts = tm()
     (parts.tm_year, parts.tm_mon, parts.tm_mday) = (number(0, 4) - 1900, number(5) - 1, number(8))
-    let midnight: Int = timegm(&parts)
+    let midnight = timegm(&parts)
     guard parts.tm_mon == number(5) - 1, parts.tm_mday == number(8), number(11) < 24,
         number(14) < 60, number(17) <= 60, number(zone + 1) < 24, minutes < 60, seconds < 60
     else { return nil }
-    let distance: Int32 = number(zone + 1) * 3600 + minutes * 60 + seconds
+    let distance = number(zone + 1) * 3600 + minutes * 60 + seconds
     let offset = has(zone..<zone + 1, "-") ? -distance : distance
-    let time: Int32 = number(11) * 3600 + number(14) * 60 + number(17) - offset
-    let fraction: Double = strtod("0" + String(decoding: bytes[19..<zone], as: UTF8.self), nil)
+    let time = number(11) * 3600 + number(14) * 60 + number(17) - offset
+    let fraction = strtod("0" + String(decoding: bytes[19..<zone], as: UTF8.self), nil)
     return Double(midnight + Int(time)) + fraction
 }
 

@@ -17,22 +17,21 @@ extension Target {
             "[\01\0]\0", "\0\0\01",
         ], words: jsonWords
     ) { (input: Input) in
-        let parsed: JSON? = try? JSON(parsing: input.data)
-        let plain: PlainJSON = PlainJSON(input.bytes)
-        let isWide: Bool = input.bytes.prefix(2).contains { $0 == 0 || $0 >= 0xFE }
+        let parsed = try? JSON(parsing: input.data)
+        let plain = PlainJSON(input.bytes)
+        let isWide = input.bytes.prefix(2).contains { $0 == 0 || $0 >= 0xFE }
         if !isWide { expectEqual(parsed != nil, plain.root != nil && !plain.hasBrokenString) }
         guard let parsed else { return }
-        if let root: PlainJSON.Value = plain.root { compare(parsed, root) }
-        for number: String in plain.numbers.suffix(4) { try checkNumber(number) }
+        if let root = plain.root { compare(parsed, root) }
+        for number in plain.numbers.suffix(4) { try checkNumber(number) }
 
-        let coder: JSONCoder = JSONCoder(formatting: .init(rawValue: input.number % 4))
-        let written: Data = try coder.encode(parsed)
-        let again: JSON = try coder.decode(JSON.self, from: written)
+        let coder = JSONCoder(formatting: .init(rawValue: input.number % 4))
+        let written = try coder.encode(parsed)
+        let again = try coder.decode(JSON.self, from: written)
         expectEqual(again, parsed)
         expectEqual(again.hashValue, parsed.hashValue)
         expectEqual(try coder.encode(again), written)
-        let wide: Data = Data(
-            parsed.description.utf16.flatMap { [UInt8($0 >> 8), UInt8($0 & 255)] })
+        let wide = Data(parsed.description.utf16.flatMap { [UInt8($0 >> 8), UInt8($0 & 255)] })
         expectEqual(try JSON(parsing: wide), parsed)
     }
 }
@@ -45,27 +44,23 @@ private func compare(_ json: JSON, _ plain: PlainJSON.Value) {
         expectEqual(json.string.map { Array($0.utf8) }, Array(text.utf8))
     case .array(let elements):
         expectEqual(json.array?.count, elements.count)
-        for (index, element): (Int, PlainJSON.Value) in elements.enumerated() {
-            compare(json[index], element)
-        }
+        for (index, element) in elements.enumerated() { compare(json[index], element) }
     case .object(let members):
         var seen: Set<String> = []
-        let firsts: [(key: String, value: PlainJSON.Value)] = members.filter {
-            seen.insert($0.key).inserted
-        }
+        let firsts = members.filter { seen.insert($0.key).inserted }
         expectEqual(json.members?.map(\.key), firsts.map(\.key))
-        for (key, value): (String, PlainJSON.Value) in firsts { compare(json[key], value) }
+        for (key, value) in firsts { compare(json[key], value) }
     }
 }
 
 /// The library has its own fast conversions, which must agree with the C library's to the bit.
 private func checkNumber(_ text: String) throws {
-    let coder: JSONCoder = JSONCoder()
-    let data: Data = Data(text.utf8)
-    let isZero: Bool = text.prefix { $0 != "e" && $0 != "E" }.allSatisfy("-0.".contains)
+    let coder = JSONCoder()
+    let data = Data(text.utf8)
+    let isZero = text.prefix { $0 != "e" && $0 != "E" }.allSatisfy("-0.".contains)
     func check<Value: BinaryFloatingPoint & Codable>(_ convert: (String) -> Value) throws {
-        let wanted: Value = convert(text)
-        let found: Value? = try? coder.decode(Value.self, from: data)
+        let wanted = convert(text)
+        let found = try? coder.decode(Value.self, from: data)
         expectEqual(found, wanted.isFinite && (wanted != 0 || isZero) ? wanted : nil)
         guard let found else { return }
         expectEqual(found.sign, wanted.sign)

@@ -12,16 +12,16 @@ extension Target {
             String(repeating: "x", count: 70) + ":" + String(repeating: "y", count: 45) + "\n",
         ], words: ["data:", "event:", "id:", "retry:", "\n\n"]
     ) { (input: Input) in
-        let limit: Int = input.number % 2 == 0 ? 48 : 1 << 20
-        let results: [Reading] = try wait {
+        let limit = input.number % 2 == 0 ? 48 : 1 << 20
+        let results = try wait {
             var results: [Reading] = []
-            for chunks: [Data] in input.splits { results.append(try await Reading(chunks, limit)) }
+            for chunks in input.splits { results.append(try await Reading(chunks, limit)) }
             return results
         }
-        for result: Reading in results { expectEqual(result, results[0]) }
-        let events: [Event] = results[0].events
+        for result in results { expectEqual(result, results[0]) }
+        let events = results[0].events
         expect(events.allSatisfy { $0.data?.count ?? 0 <= limit }, "an event is over the limit")
-        let wanted: [Event] = plainEvents(in: input.bytes)
+        let wanted = plainEvents(in: input.bytes)
         expectEqual(events, results[0].isTooLarge ? Array(wanted.prefix(events.count)) : wanted)
         if let last = results[0].last {
             expectEqual(last, plainEvents(in: input.bytes + [0x0A, 0x0A]).last)
@@ -45,12 +45,11 @@ private struct Reading: Equatable {
     var isTooLarge: Bool = false
 
     init(_ chunks: [Data], _ limit: Int) async throws {
-        var parser: EventParser = EventParser(limit: limit, lastID: nil)
-        var buffer: FrameBuffer = try FrameBuffer(Chunks.body(chunks), limit: limit)
+        var parser = EventParser(limit: limit, lastID: nil)
+        var buffer = try FrameBuffer(Chunks.body(chunks), limit: limit)
         do {
             while true {
-                while let event: EventParser.RawEvent = try parser.nextEvent(
-                    from: &buffer.bytes, isAtEnd: buffer.isAtEnd)
+                while let event = try parser.nextEvent(from: &buffer.bytes, isAtEnd: buffer.isAtEnd)
                 {
                     events.append(Event(name: event.name, data: event.data, id: parser.lastID))
                 }
@@ -67,16 +66,16 @@ private struct Reading: Equatable {
 
 /// The standard's steps over the whole stream, keeping named events without data as the parser does.
 private func plainEvents(in bytes: [UInt8]) -> [Event] {
-    let text: [UInt8] = Array(bytes.dropFirst(bytes.starts(with: "\u{FEFF}".utf8) ? 3 : 0))
-    let lines: [ArraySlice<UInt8>] = text.indices
+    let text = Array(bytes.dropFirst(bytes.starts(with: "\u{FEFF}".utf8) ? 3 : 0))
+    let lines = text.indices
         .filter { $0 == 0 || text[$0] != 0x0A || text[$0 - 1] != 0x0D }
         .map { text[$0] == 0x0D ? 0x0A : text[$0] }
         .split(separator: 0x0A, omittingEmptySubsequences: false)
     var events: [Event] = []
-    var (name, id, data): (String, String, Data) = ("", "", Data())
-    for line: ArraySlice<UInt8> in lines.dropLast() {
-        let field: ArraySlice<UInt8> = line.prefix { $0 != UInt8(ascii: ":") }
-        var value: ArraySlice<UInt8> = line.dropFirst(field.count + 1)
+    var (name, id, data) = ("", "", Data())
+    for line in lines.dropLast() {
+        let field = line.prefix { $0 != UInt8(ascii: ":") }
+        var value = line.dropFirst(field.count + 1)
         if value.first == 0x20 { value.removeFirst() }
         switch String(decoding: field, as: UTF8.self) {
         case "data": data.append(contentsOf: value + [0x0A])

@@ -5,9 +5,9 @@ extension Target {
     static let jsonLines: Target = Target(
         "json-lines", seeds: ["\u{FEFF}{\"a\":1}\r\n\n \t\n\u{1E}[2]\n\"last\""], words: ["\u{1E}"]
     ) { (input: Input) in
-        let wanted: [Data] = input.bytes.split(separator: 0x0A).compactMap { line in
-            var line: ArraySlice<UInt8> = line
-            for prefix: String in ["\u{FEFF}", "\u{1E}"] where line.starts(with: prefix.utf8) {
+        let wanted = input.bytes.split(separator: 0x0A).compactMap { line in
+            var line = line
+            for prefix in ["\u{FEFF}", "\u{1E}"] where line.starts(with: prefix.utf8) {
                 line = line.dropFirst(prefix.utf8.count)
             }
             if line.last == 0x0D { line.removeLast() }
@@ -23,10 +23,10 @@ extension Target {
             #"{"x":"}","a":[1,{"a":2}],"a":[3]}"#, #"{"\u0061":{"x":[[]],"b":[true]},"z":1}"#,
         ], words: jsonWords + ["\"a\":", "\"b\":"]
     ) { (input: Input) in
-        let isWide: Bool = input.bytes.prefix(2).contains { $0 == 0 || $0 >= 0xFE }
-        let whole: JSON? = isWide ? nil : try? JSON(parsing: input.data)
-        for keys: [String] in [[], ["a"], ["a", "b"]] {
-            let elements: [JSON]? = try? frames(of: input, JSONArrayFraming(at: keys))?
+        let isWide = input.bytes.prefix(2).contains { $0 == 0 || $0 >= 0xFE }
+        let whole = isWide ? nil : try? JSON(parsing: input.data)
+        for keys in [[], ["a"], ["a", "b"]] {
+            let elements = try? frames(of: input, JSONArrayFraming(at: keys))?
                 .map { try JSON(parsing: $0) }
             if let whole {
                 expectEqual(elements, keys.reduce(whole) { $0[$1] }.array)
@@ -40,15 +40,14 @@ extension Target {
 
 /// The frames, or nil if the stream is refused. Every split of it must give the same.
 private func frames(of input: Input, _ start: some Framing) -> [Data]? {
-    let results: [[Data?]] = input.splits.map { (chunks: [Data]) in
+    let results = input.splits.map { (chunks: [Data]) in
         var framing: any Framing = start
-        var buffer: Data = Data()
+        var buffer = Data()
         var frames: [Data?] = []
         do {
-            for chunk: Data in chunks + [Data()] {
+            for chunk in chunks + [Data()] {
                 buffer.append(chunk)
-                while let frame: Data = try framing.nextFrame(from: &buffer, isAtEnd: chunk.isEmpty)
-                {
+                while let frame = try framing.nextFrame(from: &buffer, isAtEnd: chunk.isEmpty) {
                     frames.append(frame)
                 }
             }
@@ -57,6 +56,6 @@ private func frames(of input: Input, _ start: some Framing) -> [Data]? {
         }
         return buffer.isEmpty ? frames : frames + [nil]
     }
-    for result: [Data?] in results { expectEqual(result, results[0]) }
+    for result in results { expectEqual(result, results[0]) }
     return results[0].contains(nil) ? nil : results[0].compactMap { $0 }
 }

@@ -13,18 +13,16 @@ extension Target {
         ]
     ) { (input: Input) in
         try wait {
-            let isGzip: Bool = input.bytes.first == 0x1F
+            let isGzip = input.bytes.first == 0x1F
             var results: [Data?] = []
-            for chunks: [Data] in input.splits {
-                results.append(try await inflated(chunks, isGzip))
-            }
-            for result: Data? in results { expectEqual(result, results[0]) }
+            for chunks in input.splits { results.append(try await inflated(chunks, isGzip)) }
+            for result in results { expectEqual(result, results[0]) }
 
             guard input.number % 4 == 0 else { return }
-            let packed: Data = compressed(input.data)
+            let packed = compressed(input.data)
             expectEqual(try await inflated([packed, packed], true), input.data + input.data)
             expectEqual(try await inflated([packed, Data([0x0A])], true), input.data)
-            let cut: Data = packed.prefix(1 + input.number / 4 % (packed.count - 1))
+            let cut = packed.prefix(1 + input.number / 4 % (packed.count - 1))
             expectEqual(try await inflated([cut], true), nil)
         }
     }
@@ -33,16 +31,16 @@ extension Target {
 private let sample: Data = compressed(Data("to be or not to be, to be or not".utf8))
 
 private func compressed(_ data: Data) -> Data {
-    guard let packed: Data = try? HTTPBody(data).gzipped().data else { fail("not compressed") }
+    guard let packed = try? HTTPBody(data).gzipped().data else { fail("not compressed") }
     return packed
 }
 
 /// Nil if the stream is refused, or inflates to more than 256 KiB.
 private func inflated(_ chunks: [Data], _ isGzip: Bool) async throws -> Data? {
-    let source: InflatingSource = InflatingSource(try Chunks.body(chunks).open(), isGzip: isGzip)
-    var output: Data = Data()
+    let source = InflatingSource(try Chunks.body(chunks).open(), isGzip: isGzip)
+    var output = Data()
     do {
-        while let chunk: Data = try await source.read() {
+        while let chunk = try await source.read() {
             expect(chunk.count <= 64 << 10, "one chunk has \(chunk.count) bytes")
             output.append(chunk)
             if output.count > 256 << 10 { return nil }

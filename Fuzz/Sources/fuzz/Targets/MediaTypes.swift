@@ -11,7 +11,7 @@ extension Target {
         made[parameter: "b"] = "end"
         expectEqual(MediaType(parsing: made.description), made)
 
-        guard let type: MediaType = MediaType(parsing: input.text) else { return }
+        guard let type = MediaType(parsing: input.text) else { return }
         expectEqual(MediaType(parsing: type.description), type)
         expectEqual(type.essence.pieces(separatedBy: "/").map(\.isToken), [true, true])
         expect(

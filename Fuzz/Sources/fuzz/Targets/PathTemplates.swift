@@ -8,25 +8,25 @@ extension Target {
         "path-template", seeds: ["users/{a}/%2F é/{+b}?q={a}\nx y\nc/d", "{a}{b}\n.\n/.."],
         words: ["{a}", "{+b}", "{?a,b}", "{a:3}", "..", "%2e", "://"]
     ) { (input: Input) in
-        let (one, other): (String, String) = (input.line(1), input.line(2))
+        let (one, other) = (input.line(1), input.line(2))
         let values: [(name: String, text: String?)] = [("a", one), ("b", other)]
-        if let text: String = expand(input.line(0), values) {
-            let url: String = "https://example.com/" + text
+        if let text = expand(input.line(0), values) {
+            let url = "https://example.com/" + text
             expectEqual(URL(string: url, encodingInvalidCharacters: false)?.absoluteString, url)
             expect(!text.contains("#"), "it has a fragment")
         }
 
         // No value can leave its place.
-        let isRefused: Bool =
+        let isRefused =
             one.isEmpty || other.utf8.allSatisfy { $0 == UInt8(ascii: "/") }
             || ([one] + other.pieces(separatedBy: "/")).contains { $0 == "." || $0 == ".." }
-        guard let text: String = expand("x/{a}/{+b}?q={a}", values) else {
+        guard let text = expand("x/{a}/{+b}?q={a}", values) else {
             return expect(isRefused, "sound values are refused")
         }
         expect(!isRefused, "a value changes the path")
         // Foundation drops a byte order mark that starts the decoded text, hence the prefix.
         func decoded(_ text: String) -> String? { ("=" + text).removingPercentEncoding }
-        let (path, query): (String, String?) = text.cut(at: "?")
+        let (path, query) = text.cut(at: "?")
         expectEqual(
             path.pieces(separatedBy: "/").map(decoded),
             (["x", one] + other.pieces(separatedBy: "/")).map { "=" + $0 })
@@ -35,9 +35,6 @@ extension Target {
 }
 
 private func expand(_ template: String, _ values: [(name: String, text: String?)]) -> String? {
-    guard
-        let parts: (path: ArraySlice<UInt8>, query: ArraySlice<UInt8>?) = try? PathTemplate.expand(
-            template, values: values)
-    else { return nil }
+    guard let parts = try? PathTemplate.expand(template, values: values) else { return nil }
     return String(decoding: parts.path + (parts.query.map { [0x3F] + $0 } ?? []), as: UTF8.self)
 }

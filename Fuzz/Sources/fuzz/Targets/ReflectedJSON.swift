@@ -5,8 +5,8 @@ extension Target {
     static let jsonReflection: Target = Target(
         "json-reflection", seeds: modelSeeds, words: modelWords
     ) { (input: Input) in
-        let reflector: Reflector = Reflector(keys: input.number % 2 == 0 ? .asDeclared : .snakeCase)
-        let coded: CodedModel? = try? reflector.coder.decode(CodedModel.self, from: input.data)
+        let reflector = Reflector(keys: input.number % 2 == 0 ? .asDeclared : .snakeCase)
+        let coded = try? reflector.coder.decode(CodedModel.self, from: input.data)
         let model: ReflectedModel
         do {
             model = try reflector.decode(ReflectedModel.self, from: input.data)
@@ -14,10 +14,10 @@ extension Target {
             return expect(coded == nil, "only reflection refuses it: \(error)")
         }
         guard let coded else { fail("only Codable refuses it") }
-        let written: Data = try reflector.encode(model)
+        let written = try reflector.encode(model)
         expectEqual(written, try reflector.coder.encode(coded))
         expectEqual(try reflector.encode(reflector.copy(model)), written)
-        let again: ReflectedModel = try reflector.decode(
+        let again = try reflector.decode(
             ReflectedModel.self, fromDictionary: reflector.dictionary(from: model))
         expectEqual(
             try reflector.coder.decode(CodedModel.self, from: reflector.encode(again)), coded)

@@ -23,14 +23,14 @@ public struct Authentication: Sendable {
 
     /// The same credentials with an ``account``.
     public func forAccount(_ id: String) -> Authentication {
-        var copy: Authentication = self
+        var copy = self
         copy.account = id
         return copy
     }
 
     /// The same credentials, sent to the origins of these URLs as well.
     public func alsoSent(to urls: URL...) -> Authentication {
-        var copy: Authentication = self
+        var copy = self
         copy.otherOrigins.formUnion(urls.compactMap { Origin($0) })
         return copy
     }
@@ -75,7 +75,7 @@ public struct Authentication: Sendable {
 
     /// Basic authentication in UTF-8 (RFC 7617), sent without waiting for a challenge.
     public static func basic(user: String, password: String) -> Authentication {
-        let login: Login = Login(user: user, password: password)
+        let login = Login(user: user, password: password)
         return Authentication(FixedCredential(.header("Authorization")) { try login.basicField() })
     }
 

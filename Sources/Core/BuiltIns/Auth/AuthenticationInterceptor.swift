@@ -12,14 +12,14 @@ public struct AuthenticationInterceptor: Interceptor {
     }
 
     public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
-        guard let authentication: Authentication = next.configuration.authentication,
+        guard let authentication = next.configuration.authentication,
             authentication.covers(request, home: next.call.plan.home),
             authentication.scheme.place.header.map(request.headers.contains) != true,
             !authentication.scheme.isRefreshingInThisTask
         else { return try await next(request) }
-        var request: HTTPRequest = request
+        var request = request
         request.options[AppliedAuthenticationKey.self] = authentication
-        let scheme: any AuthenticationScheme = authentication.scheme
+        let scheme = authentication.scheme
         if scheme is FixedCredential { return try await scheme.send(request, next: next) }
         return try await next.interruptibly { [request] in try await scheme.send(request, next: $0)
         }
@@ -79,7 +79,7 @@ struct FixedCredential: AuthenticationScheme {
     }
 
     func send(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
-        var request: HTTPRequest = request
+        var request = request
         switch place {
         case .header(let name): request.headers[name] = try value.get()
         case .query(let name): request.url = try Self.adding(name, value.get(), to: request.url)
@@ -89,13 +89,13 @@ struct FixedCredential: AuthenticationScheme {
 
     /// A URL that has the key, as a redirect's often does, stays as it is.
     private static func adding(_ name: String, _ value: String, to url: URL) throws -> URL {
-        let (start, query): (String, String?) = url.absoluteString.cut(at: "#").before.cut(at: "?")
-        var pairs: [String] = query?.pieces(separatedBy: "&").filter { !$0.isEmpty } ?? []
+        let (start, query) = url.absoluteString.cut(at: "#").before.cut(at: "?")
+        var pairs = query?.pieces(separatedBy: "&").filter { !$0.isEmpty } ?? []
         if pairs.contains(where: { $0.cut(at: "=").before.removingPercentEncoding == name }) {
             return url
         }
         pairs.append([name, value].map(PercentEncoding.component.encode).joined(separator: "="))
-        guard let result: URL = URL(string: start + "?" + pairs.joined(separator: "&")) else {
+        guard let result = URL(string: start + "?" + pairs.joined(separator: "&")) else {
             throw ClientError(.invalidRequest, "the URL and the API key do not make a URL")
         }
         return result

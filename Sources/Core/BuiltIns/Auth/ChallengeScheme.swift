@@ -20,9 +20,9 @@ struct Challenge: Equatable {
 
     static func all(in headers: HTTPHeaders) -> [Challenge] {
         var challenges: [Challenge] = []
-        for (name, value): (String, String?) in headers.parameters(in: "WWW-Authenticate") {
+        for (name, value) in headers.parameters(in: "WWW-Authenticate") {
             // A scheme stands alone, or before its first parameter.
-            let (first, second): (String, String?) = name.cut(at: " ")
+            let (first, second) = name.cut(at: " ")
             if second != nil || value == nil { challenges.append(Challenge(scheme: first)) }
             guard let value, !challenges.isEmpty else { continue }
             challenges[challenges.count - 1].parameters[second?.trimmed ?? first] = value
@@ -58,18 +58,18 @@ final class ChallengeScheme: AuthenticationScheme {
             try request.compressBody()
         }
         var offer: Method?
-        var answers: Int = 0
+        var answers = 0
         while true {
-            var signed: HTTPRequest = request
-            let method: Method? = claim(offer, for: request.origin)
+            var signed = request
+            let method = claim(offer, for: request.origin)
             signed.headers["Authorization"] = try method.map { try field($0, for: request) }
-            let response: HTTPResponse = try await next(signed)
+            let response = try await next(signed)
             followNextNonce(in: response.headers, of: request.origin)
-            guard response.status == 401, let offered: Method = try choose(from: response) else {
+            guard response.status == 401, let offered = try choose(from: response) else {
                 return response
             }
             // A refused answer means a wrong password, unless only its nonce was too old.
-            let mayAnswer: Bool =
+            let mayAnswer =
                 switch (method, offered) {
                 case (.basic, .basic): false
                 case (_, .digest(let challenge, _)) where challenge.isStale: answers < 2
@@ -87,7 +87,7 @@ final class ChallengeScheme: AuthenticationScheme {
     /// Counts one more use of the origin's nonce, since a server refuses a count that it has seen.
     private func claim(_ offer: Method?, for origin: Origin?) -> Method? {
         methods.withLock { methods in
-            var method: Method? = offer ?? methods[origin]
+            var method = offer ?? methods[origin]
             if case .digest(let challenge, var uses) = method {
                 if case .digest(let known, let count) = methods[origin],
                     known.nonce == challenge.nonce
@@ -108,9 +108,9 @@ final class ChallengeScheme: AuthenticationScheme {
     }
 
     private func choose(from response: HTTPResponse) throws -> Method? {
-        let challenges: [Challenge] = Challenge.all(in: response.headers)
-        let digests: [DigestChallenge] = challenges.compactMap(DigestChallenge.init)
-        if let best: DigestChallenge = digests.first(where: \.usesSHA256) ?? digests.first {
+        let challenges = Challenge.all(in: response.headers)
+        let digests = challenges.compactMap(DigestChallenge.init)
+        if let best = digests.first(where: \.usesSHA256) ?? digests.first {
             return .digest(best, uses: 0)
         }
         if allowsBasic, challenges.contains(where: { $0.scheme == "basic" }) { return .basic }
@@ -125,7 +125,7 @@ final class ChallengeScheme: AuthenticationScheme {
     /// RFC 7616 section 3.5.
     private func followNextNonce(in headers: HTTPHeaders, of origin: Origin?) {
         guard
-            let nonce: String = headers.parameters(in: "Authentication-Info")
+            let nonce = headers.parameters(in: "Authentication-Info")
                 .first(where: { $0.name == "nextnonce" })?.value
         else { return }
         methods.withLock { methods in

@@ -11,11 +11,9 @@ struct DigestChallenge {
     init?(_ challenge: Challenge) {
         parameters = challenge.parameters
         algorithm = parameters["algorithm"]?.asciiLowercased ?? "md5"
-        let offered: [String]? = parameters["qop"]?.pieces(separatedBy: ",").map {
-            $0.trimmed.asciiLowercased
-        }
+        let offered = parameters["qop"]?.pieces(separatedBy: ",").map { $0.trimmed.asciiLowercased }
         protection = ["auth", "auth-int"].first { offered?.contains($0) == true }
-        guard challenge.scheme == "digest", let nonce: String = parameters["nonce"],
+        guard challenge.scheme == "digest", let nonce = parameters["nonce"],
             ["md5", "md5-sess", "sha-256", "sha-256-sess"].contains(algorithm),
             offered == nil || protection != nil
         else { return nil }
@@ -29,33 +27,31 @@ struct DigestChallenge {
     func answer(
         _ login: Login, to request: HTTPRequest, count: UInt32, clientNonce: String
     ) throws(ClientError) -> String {
-        let realm: String = parameters["realm"] ?? ""
-        let target: String = request.url.requestTarget
-        let number: String = String(format: "%08x", count)
-        let isSession: Bool = algorithm.hasSuffix("-sess")
-        var secret: String = hash(login.user, realm, login.password)
+        let realm = parameters["realm"] ?? ""
+        let target = request.url.requestTarget
+        let number = String(format: "%08x", count)
+        let isSession = algorithm.hasSuffix("-sess")
+        var secret = hash(login.user, realm, login.password)
         if isSession { secret = hash(secret, nonce, clientNonce) }
-        var subject: String = "\(request.method):\(target)"
+        var subject = "\(request.method):\(target)"
         if protection == "auth-int" {
-            guard let body: Data = request.body.data else {
+            guard let body = request.body.data else {
                 throw ClientError(.authentication, "Digest with auth-int needs a body in memory")
             }
             subject += ":" + hash(body)
         }
-        let proof: String =
+        let proof =
             protection.map { hash(secret, nonce, number, clientNonce, $0, hash(subject)) }
             ?? hash(secret, nonce, hash(subject))
 
-        var fields: [String] = [
+        var fields = [
             userField(login.user, realm: realm), Self.quoted("realm", realm),
             Self.quoted("uri", target), Self.quoted("nonce", nonce), Self.quoted("response", proof),
         ]
-        if let name: String = parameters["algorithm"] { fields.append("algorithm=\(name)") }
+        if let name = parameters["algorithm"] { fields.append("algorithm=\(name)") }
         if let protection { fields += ["qop=\(protection)", "nc=\(number)"] }
         if protection != nil || isSession { fields.append(Self.quoted("cnonce", clientNonce)) }
-        if let opaque: String = parameters["opaque"] {
-            fields.append(Self.quoted("opaque", opaque))
-        }
+        if let opaque = parameters["opaque"] { fields.append(Self.quoted("opaque", opaque)) }
         return "Digest " + fields.joined(separator: ", ")
     }
 
@@ -77,7 +73,7 @@ struct DigestChallenge {
     }
 
     private static func quoted(_ name: String, _ value: String) -> String {
-        let escaped: [UInt8] = value.utf8.flatMap {
+        let escaped = value.utf8.flatMap {
             "\"\\".utf8.contains($0) ? [UInt8(ascii: "\\"), $0] : [$0]
         }
         return "\(name)=\"\(String(decoding: escaped, as: UTF8.self))\""

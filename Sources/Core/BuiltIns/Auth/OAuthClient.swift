@@ -26,7 +26,7 @@ public struct OAuthClient: Sendable {
     fileprivate func token(
         for grant: [String: String], using client: Client
     ) async throws -> BearerToken {
-        var fields: [String: String] = parameters.merging(grant) { $1 }
+        var fields = parameters.merging(grant) { $1 }
         if !scopes.isEmpty, grant["grant_type"] != "refresh_token" {
             fields["scope"] = scopes.joined(separator: " ")
         }
@@ -34,15 +34,15 @@ public struct OAuthClient: Sendable {
         if let secret, !sendsSecretInBody {
             // Section 2.3.1 has both parts form-encoded first.
             let form: PercentEncoding = .form
-            let login: Login = Login(user: form.encode(id), password: form.encode(secret))
+            let login = Login(user: form.encode(id), password: form.encode(secret))
             endpoint = endpoint.header("Authorization", try login.basicField())
         } else {
             (fields["client_id"], fields["client_secret"]) = (id, secret)
         }
-        let form: [UInt8] = fields.sorted { $0.key < $1.key }
+        let form = fields.sorted { $0.key < $1.key }
             .map { FormItem(name: $0.key, values: [$0.value]) }.encoded(as: .form)
-        let asked: Date = client.configuration.clock.date
-        let reply: Data = try await client.send(
+        let asked = client.configuration.clock.date
+        let reply = try await client.send(
             endpoint.named("OAuth token request").body(HTTPBody(Data(form)))
                 .header("Content-Type", MediaType.urlEncoded.description)
                 .header("Accept", MediaType.json.description)
@@ -85,10 +85,10 @@ extension Authentication {
         _ oauth: OAuthClient, store: any TokenStore
     ) -> Authentication {
         bearer(store: store) { client, last in
-            guard let refreshToken: String = last?.refreshToken else {
+            guard let refreshToken = last?.refreshToken else {
                 throw ClientError(.authentication, "the store holds no refresh token")
             }
-            var token: BearerToken = try await oauth.token(
+            var token = try await oauth.token(
                 for: ["grant_type": "refresh_token", "refresh_token": refreshToken], using: client)
             token.refreshToken = token.refreshToken ?? refreshToken
             return token

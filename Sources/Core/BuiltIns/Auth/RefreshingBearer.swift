@@ -81,7 +81,7 @@ final class RefreshingBearer: AuthenticationScheme {
     }
 
     func signOut() async throws {
-        let last: State = state.exchange(State(isSignedOut: true))
+        let last = state.exchange(State(isSignedOut: true))
         last.renewal?.finish(.failure(CancellationError()))
         await last.saving?.value
         // The store may hold the next user's token by the time of a second signing out.
@@ -102,7 +102,7 @@ final class RefreshingBearer: AuthenticationScheme {
             }
             return Grant(token: saved, round: -1)
         }
-        let step: Step = try state.withLock { state in
+        let step = try state.withLock { state in
             if let step = try state.pendingStep() { return step }
             if let time = state.nextSave, time <= now { save(&state, next.configuration) }
             let grant = isOffline ? state.tokens.anyGrant : state.tokens.current(now: date)
@@ -167,15 +167,15 @@ final class RefreshingBearer: AuthenticationScheme {
     }
 
     private func start(_ renewal: Renewal, client: Client) {
-        let configuration: Client.Configuration = client.configuration
-        let limit: Duration = configuration.timeouts.call ?? .seconds(120)
+        let configuration = client.configuration
+        let limit = configuration.timeouts.call ?? .seconds(120)
         let callOff: @Sendable () -> Void = configuration.clock.schedule(after: limit) { [self] in
             end(renewal, .failure(ClientError(timeout: .call, after: limit, mayHaveBeenSent: true)))
         }
         renewal.start { [self] in
             defer { callOff() }
             do {
-                let token: BearerToken = try await Prerequisite.run(for: self) {
+                let token = try await Prerequisite.run(for: self) {
                     try await renew(renewal, client: client, configuration)
                 }
                 end(renewal, .success(token))
@@ -189,7 +189,7 @@ final class RefreshingBearer: AuthenticationScheme {
     private func renew(
         _ renewal: Renewal, client: Client, _ configuration: Client.Configuration
     ) async throws -> BearerToken {
-        let clock: any ClientClock = configuration.clock
+        let clock = configuration.clock
         var saved: BearerToken?
         do {
             saved = try await store.load()
@@ -257,12 +257,12 @@ final class RefreshingBearer: AuthenticationScheme {
     }
 
     private func end(_ renewal: Renewal, _ result: Result<BearerToken, any Error>) {
-        let explained: Result<BearerToken, ClientError> = result.mapError { error in
-            let reason: String = (error as? ClientError)?.description ?? ClientError.describe(error)
+        let explained = result.mapError { error in
+            let reason = (error as? ClientError)?.description ?? ClientError.describe(error)
             return ClientError(
                 .authentication, "the token could not be refreshed: \(reason)", cause: error)
         }
-        let outcome: Result<Grant, ClientError>? = try? during(renewal) { state in
+        let outcome = try? during(renewal) { state in
             state.renewal = nil
             return state.tokens.endRenewal(explained)
         }
@@ -272,9 +272,7 @@ final class RefreshingBearer: AuthenticationScheme {
     /// Saves run in order, and signing out waits for them. One that fails does not fail a call:
     /// the old token is spent by then, so the new one is kept in memory and saved later.
     private func save(_ current: inout State, _ configuration: Client.Configuration) {
-        let (token, previous): (BearerToken?, Task<Void, Never>?) = (
-            current.tokens.token, current.saving
-        )
+        let (token, previous) = (current.tokens.token, current.saving)
         current.nextSave = nil
         current.saving = Task {
             await previous?.value
@@ -282,7 +280,7 @@ final class RefreshingBearer: AuthenticationScheme {
                 try await store.save(token)
                 state.withLock { if !$0.isSignedOut { $0.stored = token } }
             } catch {
-                let time: Duration = configuration.clock.now + .seconds(10)
+                let time = configuration.clock.now + .seconds(10)
                 state.withLock { $0.nextSave = time }
                 configuration.logging.warn(
                     "the token was not saved: \(ClientError.describe(error))")

@@ -12,17 +12,17 @@ struct CacheAddress: Sendable {
     fileprivate let owner: [String]
 
     init(_ request: HTTPRequest, next: Next) {
-        let secrets: SecretNames = next.configuration.secrets
+        let secrets = next.configuration.secrets
         (self.request, self.secrets) = (request, secrets)
         resource = Self.resource(request.url, for: request)
 
-        let authentication: Authentication? = request.options[AppliedAuthenticationKey.self]
+        let authentication = request.options[AppliedAuthenticationKey.self]
         let account = request.account ?? authentication?.account
-        let user: String? = account.map { "account " + $0 } ?? authentication?.scheme.fingerprint
+        let user = account.map { "account " + $0 } ?? authentication?.scheme.fingerprint
         let credentialHeader = (authentication?.scheme.place ?? .header("Authorization")).header?
             .lowercased()
-        let route: TransportSettings = next.transportSettings(for: request)
-        var owner: [String] = [
+        let route = next.transportSettings(for: request)
+        var owner = [
             user ?? "", route.tls.identity?.fingerprint ?? "", route.unixSocket?.path ?? "",
             request.url.requestTarget,
         ]
@@ -31,9 +31,9 @@ struct CacheAddress: Sendable {
         if account == nil, let cookieOwner {
             owner += ["jar", cookieOwner.account ?? "", cookieOwner.cookies]
         }
-        for field: HTTPHeaders.Field in request.headers {
-            let name: String = field.name.lowercased()
-            let counts: Bool =
+        for field in request.headers {
+            let name = field.name.lowercased()
+            let counts =
                 switch name {
                 case credentialHeader: user == nil
                 case "cookie": account == nil && cookieOwner == nil
@@ -48,11 +48,11 @@ struct CacheAddress: Sendable {
 
     /// An API key in the query names the caller and not the resource, so it is left out.
     static func resource(_ url: URL, for request: HTTPRequest? = nil) -> String {
-        var target: String = url.requestTarget
+        var target = url.requestTarget
         if case .query(let name) = request?.options[AppliedAuthenticationKey.self]?.scheme.place,
             case (let path, let query?) = target.cut(at: "?")
         {
-            let pairs: [String] = query.pieces(separatedBy: "&")
+            let pairs = query.pieces(separatedBy: "&")
                 .filter { $0.cut(at: "=").before.removingPercentEncoding != name }
             target = pairs.isEmpty ? path : path + "?" + pairs.joined(separator: "&")
         }
@@ -60,7 +60,7 @@ struct CacheAddress: Sendable {
     }
 
     func key(under locator: CacheLocator) -> String {
-        let variant: [String] = locator.vary.flatMap { (name: String) in
+        let variant = locator.vary.flatMap { (name: String) in
             let value = (name == "cookie" ? identifyingCookies : nil) ?? request.headers[name]
             return [name, value.map { "=" + $0.trimmed } ?? ""]
         }
@@ -71,18 +71,16 @@ struct CacheAddress: Sendable {
     /// further pages often do.
     func findsSecret(in entry: CacheEntry, setting cookies: [String]) -> Bool {
         if secrets.redact(entry.headers) != entry.headers { return true }
-        var values: [String] = cookies.compactMap { $0.cut(at: ";").before.cut(at: "=").after }
+        var values = cookies.compactMap { $0.cut(at: ";").before.cut(at: "=").after }
             .filter { $0.utf8.count >= 16 }
-        for field: HTTPHeaders.Field in request.headers where secrets.contains(field.name) {
+        for field in request.headers where secrets.contains(field.name) {
             values +=
                 field.name.equalsIgnoringCase("Cookie")
                 ? field.value.pieces(separatedBy: ";").compactMap { $0.cut(at: "=").after }
                     .filter { $0.utf8.count >= 16 }
                 : field.value.pieces(separatedBy: " ").suffix(1)
         }
-        for pair: String in request.url.requestTarget.cut(at: "?").after?.pieces(separatedBy: "&")
-            ?? []
-        {
+        for pair in request.url.requestTarget.cut(at: "?").after?.pieces(separatedBy: "&") ?? [] {
             guard case (let name, let value?) = pair.cut(at: "="), secrets.contains(name)
             else { continue }
             values += [value, value.removingPercentEncoding ?? value]

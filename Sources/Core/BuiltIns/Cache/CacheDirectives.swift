@@ -5,8 +5,7 @@ struct CacheDirectives {
     private var values: [String: String] = [:]
 
     init(_ headers: HTTPHeaders) {
-        for (name, value): (String, String?) in headers.parameters(in: "Cache-Control")
-        where values[name] == nil {
+        for (name, value) in headers.parameters(in: "Cache-Control") where values[name] == nil {
             values[name] = value ?? ""
         }
         if values.isEmpty, headers.tokens(in: "Pragma").contains("no-cache") {

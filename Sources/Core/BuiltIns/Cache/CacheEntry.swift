@@ -17,10 +17,10 @@ struct CacheEntry: Sendable {
     ]
 
     static func storedHeaders(of headers: HTTPHeaders, secrets: SecretNames) -> HTTPHeaders {
-        let hopByHop: Set<String> = Set(headers.tokens(in: "Connection"))
+        let hopByHop = Set(headers.tokens(in: "Connection"))
         var stored = HTTPHeaders(
             headers.filter {
-                let name: String = $0.name.lowercased()
+                let name = $0.name.lowercased()
                 return !unstoredHeaders.contains(name) && !hopByHop.contains(name)
                     && !secrets.contains(name)
             })
@@ -50,21 +50,18 @@ struct CacheEntry: Sendable {
     /// The headers after a 304, or nil if that is about another version (sections 3.2 and 4.3.4).
     func headers(confirmedBy update: HTTPHeaders) -> HTTPHeaders? {
         // A server that compresses marks the tag of a 200 as weak, and not that of a 304.
-        let tags: [String] = [headers, update].compactMap { $0.values(for: "ETag").first }
+        let tags = [headers, update].compactMap { $0.values(for: "ETag").first }
             .map { $0.removingPrefix("W/") ?? $0 }
         guard tags.first == tags.last else { return nil }
-        var (result, update): (HTTPHeaders, HTTPHeaders) = (headers, update)
-        for name: String in ["Content-Length", "Content-Encoding", "Content-Range"] {
-            update[name] = nil
-        }
-        for name: String in ["Age", "Date"] { result[name] = nil }
+        var (result, update) = (headers, update)
+        for name in ["Content-Length", "Content-Encoding", "Content-Range"] { update[name] = nil }
+        for name in ["Age", "Date"] { result[name] = nil }
         result.merge(update)
         return result
     }
 
     func response(_ cacheStatus: CacheStatus, now: Date) -> HTTPResponse {
-        var response: HTTPResponse = HTTPResponse(
-            status: status, headers: headers, body: HTTPBody(body))
+        var response = HTTPResponse(status: status, headers: headers, body: HTTPBody(body))
         response.headers["Age"] = String(Int64(min(age(at: now), 0x1p31)))
         response.cacheStatus = cacheStatus
         return response
@@ -75,8 +72,8 @@ extension CacheEntry {
     private static let format: String = "errand-reply-1"
 
     func encoded(for key: String) -> Data {
-        var record: Data = Data(capacity: body.count + 1024)
-        let times: [String] = [requested, received].map {
+        var record = Data(capacity: body.count + 1024)
+        let times = [requested, received].map {
             String($0.timeIntervalSince1970)
         }
         record.append(
@@ -87,13 +84,13 @@ extension CacheEntry {
     }
 
     init?(_ record: Data, for key: String) {
-        var rest: Data = record
+        var rest = record
         guard let bytes = rest.popTexts() else { return nil }
         let texts = bytes.map { String(decoding: $0, as: UTF8.self) }
         guard texts.count >= 6, texts.count % 2 == 0,
-            texts[0] == Self.format, texts[1] == key, let code: Int = Int(texts[2]),
-            Int(texts[3]) == rest.count, let requested: Double = Double(texts[4]),
-            let received: Double = Double(texts[5]), requested.isFinite, received.isFinite
+            texts[0] == Self.format, texts[1] == key, let code = Int(texts[2]),
+            Int(texts[3]) == rest.count, let requested = Double(texts[4]),
+            let received = Double(texts[5]), requested.isFinite, received.isFinite
         else { return nil }
         self.init(
             status: HTTPStatus(code),
@@ -116,7 +113,7 @@ struct CacheLocator: Equatable {
     var vary: [String] = []
 
     func encoded(for key: String) -> Data {
-        var record: Data = Data()
+        var record = Data()
         record.append(texts: ([Self.format, key, salt] + vary).map { Array($0.utf8) })
         return record
     }
@@ -124,7 +121,7 @@ struct CacheLocator: Equatable {
 
 extension CacheLocator {
     init?(_ record: Data, for key: String) {
-        var rest: Data = record
+        var rest = record
         guard let texts = rest.popTexts()?.map({ String(decoding: $0, as: UTF8.self) }),
             rest.isEmpty, texts.count >= 3,
             texts[0] == Self.format, texts[1] == key
@@ -148,10 +145,10 @@ extension Data {
     }
 
     fileprivate mutating func popTexts() -> [Data]? {
-        guard let number: Int = popLength() else { return nil }
+        guard let number = popLength() else { return nil }
         var texts: [Data] = []
         for _ in 0..<number {
-            guard let length: Int = popLength() else { return nil }
+            guard let length = popLength() else { return nil }
             texts.append(prefix(length))
             self = dropFirst(length)
         }
@@ -161,7 +158,7 @@ extension Data {
     /// Nil if the number is more than the bytes that are left.
     private mutating func popLength() -> Int? {
         guard count >= 4 else { return nil }
-        let length: UInt32 = (0..<4).reduce(0) { $0 << 8 | UInt32(self[startIndex + $1]) }
+        let length = (0..<4).reduce(0) { $0 << 8 | UInt32(self[startIndex + $1]) }
         self = dropFirst(4)
         return length <= count ? Int(length) : nil
     }

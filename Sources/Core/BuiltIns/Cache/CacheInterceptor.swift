@@ -12,15 +12,15 @@ public struct CacheInterceptor: Interceptor {
     }
 
     public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
-        let policy: CachePolicy = next.configuration.cachePolicy
-        let asked: CacheDirectives = CacheDirectives(request.headers)
+        let policy = next.configuration.cachePolicy
+        let asked = CacheDirectives(request.headers)
         func requireNetwork() throws(ClientError) {
             guard !next.isPrerequisite, policy == .cacheOnly || asked.has("only-if-cached") else {
                 return
             }
             throw ClientError(.notCached, "the cache has no reply, and the network may not be used")
         }
-        guard let cache: HTTPCache = next.configuration.cache else {
+        guard let cache = next.configuration.cache else {
             try requireNetwork()
             return try await next(policy.announced(in: request))
         }
@@ -31,14 +31,12 @@ public struct CacheInterceptor: Interceptor {
             return try await pass(request, cache: cache, next: next)
         }
 
-        let address: CacheAddress = CacheAddress(request, next: next)
-        let ticket: HTTPCache.Ticket = cache.takeTicket(for: address)
+        let address = CacheAddress(request, next: next)
+        let ticket = cache.takeTicket(for: address)
         defer { cache.handIn(ticket) }
-        let fetch: CacheFetch = CacheFetch(
-            request: request, address: address, cache: cache, next: next)
-        let found: (entry: CacheEntry, key: String)? =
-            policy == .reload ? nil : await cache.entry(at: address)
-        let now: Date = next.configuration.clock.date
+        let fetch = CacheFetch(request: request, address: address, cache: cache, next: next)
+        let found = policy == .reload ? nil : await cache.entry(at: address)
+        let now = next.configuration.clock.date
         if let (entry, key) = found, !request.options[IsBackgroundRevalidation.self] {
             switch entry.verdict(for: asked, policy: policy, now: now) {
             case .use(let status): return entry.response(status, now: now)
@@ -78,9 +76,9 @@ public struct CacheInterceptor: Interceptor {
         }
         response.cacheStatus = .miss
         guard !request.method.isSafe, response.status.code < 400 else { return response }
-        let named: [URL] = ["Location", "Content-Location"]
+        let named = ["Location", "Content-Location"]
             .compactMap { response.headers.references(in: $0).first.flatMap(request.url.resolving) }
-        for url: URL in [request.url] + named where Origin(url) == request.origin {
+        for url in [request.url] + named where Origin(url) == request.origin {
             await cache.invalidate(CacheAddress.resource(url, for: request))
         }
         return response
@@ -100,34 +98,34 @@ private struct CacheFetch: Sendable {
 
     func run(validating stored: CacheEntry?, ticket: HTTPCache.Ticket) async throws -> HTTPResponse
     {
-        let configuration: Client.Configuration = next.configuration
-        let conditions: HTTPHeaders = stored?.conditions ?? [:]
+        let configuration = next.configuration
+        let conditions = stored?.conditions ?? [:]
         var conditional = configuration.cachePolicy.announced(in: request)
         conditional.headers.merge(conditions)
-        let requested: Date = configuration.clock.date
-        var response: HTTPResponse = try await next(conditional)
-        let received: Date = configuration.clock.date
+        let requested = configuration.clock.date
+        var response = try await next(conditional)
+        let received = configuration.clock.date
         response.cacheStatus = .miss
 
         if response.status == 304, let stored, !conditions.isEmpty {
             // Reading to the end keeps the connection for the next request.
             _ = try? await response.body.collect(upTo: 0)
-            guard let headers: HTTPHeaders = stored.headers(confirmedBy: response.headers) else {
+            guard let headers = stored.headers(confirmedBy: response.headers) else {
                 return try await run(validating: nil, ticket: ticket)
             }
             (response.status, response.headers) = (stored.status, headers)
             (response.body, response.cacheStatus) = (HTTPBody(stored.body), .revalidated)
         }
 
-        let mayStore: Bool = CacheEntry.mayStore(response.head)
+        let mayStore = CacheEntry.mayStore(response.head)
         if mayStore, next.call.rejects(response.status) {
             try await response.keepStart(in: next.call)
         }
         if mayStore,
-            let body: Data = try await response.bufferIfWithin(
+            let body = try await response.bufferIfWithin(
                 min(cache.entryBytes, configuration.limits.responseBytes))
         {
-            let entry: CacheEntry = CacheEntry(
+            let entry = CacheEntry(
                 status: response.status,
                 headers: CacheEntry.storedHeaders(
                     of: response.headers, secrets: configuration.secrets),
@@ -139,9 +137,9 @@ private struct CacheFetch: Sendable {
             }
         }
         // A newer answer supersedes the stored one, even if it cannot be kept. A failure does not.
-        let isAnswer: Bool =
+        let isAnswer =
             response.status.code < 400 || [404, 410].contains(response.status.code)
-        let isCut: Bool = response.body.data == nil && response.body.bufferedStart != nil
+        let isCut = response.body.data == nil && response.body.bufferedStart != nil
         if isAnswer, !isCut { await cache.removeEntry(at: address) }
         return response
     }
@@ -151,12 +149,12 @@ extension HTTPResponse {
     /// The whole body, if it is no larger than `limit`. Either way the body reads as it would have,
     /// up to the same failure.
     fileprivate mutating func bufferIfWithin(_ limit: Int) async throws -> Data? {
-        if let length: Int64 = body.length, length > limit { return nil }
+        if let length = body.length, length > limit { return nil }
         if body.bufferedStart != nil { return body.data }
-        let reader: BodyReader = try body.open()
-        var start: Data = Data()
+        let reader = try body.open()
+        var start = Data()
         do {
-            while let chunk: Data = try await reader.read() {
+            while let chunk = try await reader.read() {
                 start.append(chunk)
                 guard start.count > limit else { continue }
                 body = HTTPBody(joining: [HTTPBody(start), HTTPBody(source: reader)])

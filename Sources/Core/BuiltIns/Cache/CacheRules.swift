@@ -18,8 +18,8 @@ extension CacheEntry {
 
     /// Section 3. A body that is still compressed could not be searched for secrets.
     static func mayStore(_ head: HTTPResponse.Head) -> Bool {
-        let directives: CacheDirectives = CacheDirectives(head.headers)
-        let code: Int = head.status.code
+        let directives = CacheDirectives(head.headers)
+        let code = head.status.code
         guard !directives.has("no-store"), !head.headers.tokens(in: "Vary").contains("*"),
             !head.headers.isCompressed
         else { return false }
@@ -33,7 +33,7 @@ extension CacheEntry {
 
     /// Sections 4.2.1 and 4.2.2. The guess is a tenth of the time since the last change, up to a day.
     func lifetime(_ directives: CacheDirectives) -> TimeInterval {
-        if let seconds: TimeInterval = directives.seconds("max-age") { return seconds }
+        if let seconds = directives.seconds("max-age") { return seconds }
         if headers.contains("Expires") {
             return max(headers.expires?.timeIntervalSince(date) ?? 0, 0)
         }
@@ -46,18 +46,17 @@ extension CacheEntry {
     /// Section 4.2.3. After the clock was set back, the age is unknown.
     func age(at now: Date) -> TimeInterval {
         guard now >= received - 1 else { return .infinity }
-        let stated: TimeInterval =
-            headers.tokens(in: "Age").first.flatMap(CacheDirectives.seconds) ?? 0
-        let delay: TimeInterval = max(received.timeIntervalSince(requested), 0)
+        let stated = headers.tokens(in: "Age").first.flatMap(CacheDirectives.seconds) ?? 0
+        let delay = max(received.timeIntervalSince(requested), 0)
         return max(received.timeIntervalSince(date), stated + delay)
             + max(now.timeIntervalSince(received), 0)
     }
 
     func verdict(for asked: CacheDirectives, policy: CachePolicy, now: Date) -> CacheVerdict {
-        let given: CacheDirectives = CacheDirectives(headers)
-        let age: TimeInterval = age(at: now)
-        let staleness: TimeInterval = age - lifetime(given)
-        let isFresh: Bool = staleness < 0 && !given.has("no-cache")
+        let given = CacheDirectives(headers)
+        let age = age(at: now)
+        let staleness = age - lifetime(given)
+        let isFresh = staleness < 0 && !given.has("no-cache")
         if policy == .cacheOnly || policy == .preferCache { return .use(isFresh ? .hit : .stale) }
         guard policy != .revalidate, !asked.has("no-cache"), !given.has("no-cache"),
             asked.seconds("max-age").map({ age < $0 }) ?? true,
@@ -65,17 +64,16 @@ extension CacheEntry {
         else { return .revalidate }
         if isFresh { return .use(.hit) }
         if given.has("must-revalidate") { return .revalidate }
-        if let limit: TimeInterval = asked.maxStale, staleness <= limit { return .use(.stale) }
-        let grace: TimeInterval = given.seconds("stale-while-revalidate") ?? 0
+        if let limit = asked.maxStale, staleness <= limit { return .use(.stale) }
+        let grace = given.seconds("stale-while-revalidate") ?? 0
         return staleness < grace && !asked.has("max-age") ? .useAndRevalidate : .revalidate
     }
 
     /// RFC 5861 section 4, within RFC 9111 section 4.2.4.
     func mayStandInForError(_ asked: CacheDirectives, now: Date) -> Bool {
-        let given: CacheDirectives = CacheDirectives(headers)
+        let given = CacheDirectives(headers)
         guard !given.has("must-revalidate"), !given.has("no-cache"),
-            let grace: TimeInterval = asked.seconds("stale-if-error")
-                ?? given.seconds("stale-if-error")
+            let grace = asked.seconds("stale-if-error") ?? given.seconds("stale-if-error")
         else { return false }
         return age(at: now) - lifetime(given) < grace
     }

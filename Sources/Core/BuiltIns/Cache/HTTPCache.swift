@@ -65,18 +65,18 @@ public final class HTTPCache: Sendable {
     }
 
     func entry(at address: CacheAddress) async -> (entry: CacheEntry, key: String)? {
-        guard let locator: CacheLocator = await locator(of: address.resource) else { return nil }
-        let key: String = address.key(under: locator)
+        guard let locator = await locator(of: address.resource) else { return nil }
+        let key = address.key(under: locator)
         return await store.data(for: key).flatMap { CacheEntry($0, for: key) }.map { ($0, key) }
     }
 
     func save(_ entry: CacheEntry, at address: CacheAddress, ticket: Ticket) async {
-        let resource: String = address.resource
-        let known: CacheLocator? = await locator(of: resource)
+        let resource = address.resource
+        let known = await locator(of: resource)
         guard isValid(ticket) else { return }
-        var locator: CacheLocator = known ?? CacheLocator(salt: salt(for: ticket))
+        var locator = known ?? CacheLocator(salt: salt(for: ticket))
         locator.vary = Set(entry.headers.tokens(in: "Vary")).sorted()
-        let key: String = address.key(under: locator)
+        let key = address.key(under: locator)
         await store.store(entry.encoded(for: key), for: key)
         if locator != known { await store.store(locator.encoded(for: resource), for: resource) }
         guard !isValid(ticket) else { return }
@@ -85,7 +85,7 @@ public final class HTTPCache: Sendable {
     }
 
     func removeEntry(at address: CacheAddress) async {
-        guard let locator: CacheLocator = await locator(of: address.resource) else { return }
+        guard let locator = await locator(of: address.resource) else { return }
         await store.remove(address.key(under: locator))
     }
 

@@ -9,7 +9,7 @@ struct TextSearch {
 
     init(for texts: [String]) {
         for text in Set(texts) where text.utf8.count >= 8 {
-            let start: UInt64 = text.utf8.prefix(8).reduce(0) { $0 << 8 | UInt64($1) }
+            let start = text.utf8.prefix(8).reduce(0) { $0 << 8 | UInt64($1) }
             secrets[start, default: []].append(Data(text.utf8))
         }
         if secrets.isEmpty { return }

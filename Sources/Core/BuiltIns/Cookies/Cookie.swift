@@ -30,7 +30,7 @@ public struct Cookie: Hashable, Codable, Sendable {
         _ line: String, isLatin1: Bool = false, from site: CookieSite, suffixes: PublicSuffixList?,
         now: Date
     ) {
-        let parts: [String] = line.pieces(separatedBy: ";")
+        let parts = line.pieces(separatedBy: ";")
         guard case (let name, let value?) = parts[0].cut(at: "=") else { return nil }
         (self.name, self.value) = (name.trimmed, value.trimmed)
         (domain, path) = (site.host, site.defaultPath)
@@ -39,14 +39,14 @@ public struct Cookie: Hashable, Codable, Sendable {
 
         var lifetime: TimeInterval?
         var claimedDomain: String?
-        for attribute: String in parts.dropFirst() {
-            let (key, rawText): (String, String?) = attribute.cut(at: "=")
-            let text: String = rawText?.trimmed ?? ""
+        for attribute in parts.dropFirst() {
+            let (key, rawText) = attribute.cut(at: "=")
+            let text = rawText?.trimmed ?? ""
             guard text.utf8.count <= Self.attributeByteLimit else { continue }
             switch key.trimmed.asciiLowercased {
             case "expires": expiry = HTTPDate.parse(text) ?? expiry
             case "max-age":
-                let digits: String = text.removingPrefix("-") ?? text
+                let digits = text.removingPrefix("-") ?? text
                 if digits.utf8.allSatisfy(\.isDigit) { lifetime = Double(text) ?? lifetime }
             case "domain" where !text.isEmpty:
                 claimedDomain = (text.removingPrefix(".") ?? text).asciiLowercased
@@ -56,14 +56,14 @@ public struct Cookie: Hashable, Codable, Sendable {
             default: break
             }
         }
-        if let life: TimeInterval = lifetime ?? expiry?.timeIntervalSince(now) {
+        if let life = lifetime ?? expiry?.timeIntervalSince(now) {
             expiry = life > 0 ? now + min(life, Self.longestLife) : .distantPast
         }
         if let claimedDomain, !widen(to: claimedDomain, site: site, suffixes: suffixes) {
             return nil
         }
         // As in browsers, plain HTTP cannot set a secure cookie, and a prefix is a promise.
-        let lowered: String = self.name.asciiLowercased
+        let lowered = self.name.asciiLowercased
         guard site.isSecure || !isSecure, isSecure || lowered.removingPrefix("__secure-") == nil,
             lowered.removingPrefix("__host-") == nil
                 || (isSecure && claimedDomain == nil && path == "/")
@@ -86,7 +86,7 @@ public struct Cookie: Hashable, Codable, Sendable {
     private mutating func widen(
         to claimed: String, site: CookieSite, suffixes: PublicSuffixList?
     ) -> Bool {
-        guard let depth: Int = site.domains.firstIndex(of: claimed) else { return false }
+        guard let depth = site.domains.firstIndex(of: claimed) else { return false }
         guard let suffixes, !site.isAddress else { return true }
         // A suffix may lie between the two, as `s3.amazonaws.com` does below `amazonaws.com`.
         if site.domains[...depth].contains(where: suffixes.contains) { return depth == 0 }
@@ -103,7 +103,7 @@ public struct Cookie: Hashable, Codable, Sendable {
 
     /// Section 5.1.4.
     func covers(_ other: String) -> Bool {
-        let slash: UInt8 = UInt8(ascii: "/")
+        let slash = UInt8(ascii: "/")
         return other.utf8.starts(with: path.utf8)
             && (path.utf8.last == slash
                 || other.utf8.dropFirst(path.utf8.count).first ?? slash == slash)
@@ -129,7 +129,7 @@ struct CookieSite {
     let domains: [String]
 
     init?(_ url: URL) {
-        guard let origin: Origin = Origin(url) else { return nil }
+        guard let origin = Origin(url) else { return nil }
         // What never leaves the machine is as safe as TLS, as in curl and in browsers.
         (host, isSecure) = (origin.bareHost, origin.isSecure || origin.isLoopback)
         path = url.requestTarget.cut(at: "?").before
@@ -139,7 +139,7 @@ struct CookieSite {
 
     /// Section 5.1.4.
     var defaultPath: String {
-        let folder: String = path.pieces(separatedBy: "/").dropLast().joined(separator: "/")
+        let folder = path.pieces(separatedBy: "/").dropLast().joined(separator: "/")
         return folder.isEmpty ? "/" : folder
     }
 }

@@ -10,9 +10,7 @@ public struct CookieInterceptor: Interceptor {
     }
 
     public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
-        guard let jar: CookieJar = next.configuration.cookies else {
-            return try await next(request)
-        }
+        guard let jar = next.configuration.cookies else { return try await next(request) }
         var request = request
         let contents = jar.contents(for: request.url, at: next.configuration.clock.date)
         Self.add(contents, to: &request)

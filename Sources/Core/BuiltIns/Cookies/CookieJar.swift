@@ -32,7 +32,7 @@ public final class CookieJar: Sendable {
         self.suffixes = suffixes
         state.withLock { state in
             do throws(ClientError) {
-                for cookie: Cookie in try self.file?.read() ?? [] where cookie.isWellFormed {
+                for cookie in try self.file?.read() ?? [] where cookie.isWellFormed {
                     state.table.insert(cookie, now: .distantPast)
                 }
             } catch {
@@ -118,24 +118,24 @@ public final class CookieJar: Sendable {
     ) async {
         let lines = response.headers.fields(named: "Set-Cookie")
         if lines.isEmpty { return }
-        let now: Date = configuration.clock.date
+        let now = configuration.clock.date
         guard accept(lines, from: url, now: now, era: era), file != nil else { return }
-        if let error: ClientError = await queue.perform({ self.save() }) {
+        if let error = await queue.perform({ self.save() }) {
             configuration.logging.warn("the cookies were not saved: \(error.message)")
         }
     }
 
     private func accept(_ lines: [HTTPHeaders.Field], from url: URL, now: Date, era: Int) -> Bool {
-        guard let site: CookieSite = CookieSite(url) else { return false }
-        let cookies: [Cookie] = lines.compactMap {
+        guard let site = CookieSite(url) else { return false }
+        let cookies = lines.compactMap {
             Cookie($0.value, isLatin1: $0.isLatin1, from: site, suffixes: suffixes, now: now)
         }
         return state.withLock { state in
             guard state.era == era else { return false }
-            var acceptedAny: Bool = false
-            for cookie: Cookie in cookies
+            var acceptedAny = false
+            for cookie in cookies
             where site.isSecure || !state.table.hasSecureCookie(shadowedBy: cookie) {
-                let old: Cookie? = state.table.insert(cookie, now: now)
+                let old = state.table.insert(cookie, now: now)
                 if old != cookie, isSaved(cookie) || old.map(isSaved) == true {
                     state.isUnsaved = true
                 }
@@ -153,7 +153,7 @@ public final class CookieJar: Sendable {
 
     /// Runs on the queue, so that an older copy never replaces a newer one.
     private func save() -> ClientError? {
-        let cookies: [Cookie]? = state.withLock { state in
+        let cookies = state.withLock { state in
             defer { state.isUnsaved = false }
             return state.isUnsaved ? state.table.all.filter(isSaved) : nil
         }

@@ -22,9 +22,9 @@ struct CookieTable {
     mutating func cookies(for site: CookieSite, now: Date) -> [Cookie] {
         tick += 1
         var found: [Row] = []
-        for domain: String in site.domains {
-            for index: Int in rows[domain]?.indices ?? 0..<0 {
-                guard let row: Row = rows[domain]?[index], row.cookie.isSent(to: site),
+        for domain in site.domains {
+            for index in rows[domain]?.indices ?? 0..<0 {
+                guard let row = rows[domain]?[index], row.cookie.isSent(to: site),
                     !row.cookie.hasExpired(at: now)
                 else { continue }
                 rows[domain]?[index].used = tick
@@ -51,7 +51,7 @@ struct CookieTable {
     @discardableResult
     mutating func insert(_ cookie: Cookie, now: Date) -> Cookie? {
         tick += 1
-        let old: Row? = rows[cookie.domain]?.first {
+        let old = rows[cookie.domain]?.first {
             $0.cookie.name == cookie.name && $0.cookie.path == cookie.path
         }
         remove(in: cookie.domain) { $0.created == old?.created || $0.cookie.hasExpired(at: now) }
@@ -59,24 +59,24 @@ struct CookieTable {
         rows[cookie.domain, default: []].append(
             Row(cookie: cookie, created: old?.created ?? tick, used: tick))
         count += 1
-        if let own: [Row] = rows[cookie.domain], own.count > Self.domainLimit { evict(among: own) }
+        if let own = rows[cookie.domain], own.count > Self.domainLimit { evict(among: own) }
         if count > Self.totalLimit { removeAll { $0.hasExpired(at: now) } }
         if count > Self.totalLimit { evict(among: rows.values.joined()) }
         return old?.cookie
     }
 
     mutating func removeAll(where predicate: (Cookie) -> Bool) {
-        for domain: String in Array(rows.keys) { remove(in: domain) { predicate($0.cookie) } }
+        for domain in Array(rows.keys) { remove(in: domain) { predicate($0.cookie) } }
     }
 
     private mutating func evict(among candidates: some Sequence<Row>) {
-        guard let row: Row = candidates.min(by: { ($0.used, $0.created) < ($1.used, $1.created) })
+        guard let row = candidates.min(by: { ($0.used, $0.created) < ($1.used, $1.created) })
         else { return }
         remove(in: row.cookie.domain) { $0.created == row.created }
     }
 
     private mutating func remove(in domain: String, where predicate: (Row) -> Bool) {
-        guard var own: [Row] = rows.removeValue(forKey: domain) else { return }
+        guard var own = rows.removeValue(forKey: domain) else { return }
         count -= own.count
         own.removeAll(where: predicate)
         count += own.count

@@ -16,16 +16,15 @@ public struct PublicSuffixList: Sendable {
     /// Reads rules in the format of `public_suffix_list.dat`, wildcards and exceptions included.
     public init(rules text: String) {
         let lines: [String] = text.split(whereSeparator: \.isNewline).compactMap { line in
-            guard let rule: Substring = line.split(whereSeparator: \.isWhitespace).first,
-                !rule.hasPrefix("//")
+            guard let rule = line.split(whereSeparator: \.isWhitespace).first, !rule.hasPrefix("//")
             else { return nil }
             if rule.utf8.allSatisfy({ $0 < 0x80 }) { return rule.lowercased() }
-            let mark: Substring = rule.prefix { "!*.".contains($0) }
+            let mark = rule.prefix { "!*.".contains($0) }
             return Origin.bareHost(of: String(rule.dropFirst(mark.count))).map { mark + $0 }
         }
-        let rules: Set<String> = Set(lines)
+        let rules = Set(lines)
         self.init { (domain: String) in
-            guard let parent: String = domain.cut(at: ".").after else { return true }
+            guard let parent = domain.cut(at: ".").after else { return true }
             return !rules.contains("!" + domain)
                 && [domain, "*." + parent, "*." + domain].contains(where: rules.contains)
         }
@@ -46,10 +45,10 @@ private struct LibPSL: @unchecked Sendable {
 
     init?() {
         #if os(Linux)
-        guard let library: UnsafeMutableRawPointer = dlopen("libpsl.so.5", RTLD_NOW),
-            let load: UnsafeMutableRawPointer = dlsym(library, "psl_latest"),
-            let test: UnsafeMutableRawPointer = dlsym(library, "psl_is_public_suffix"),
-            let list: OpaquePointer = unsafeBitCast(load, to: Load.self)(nil)
+        guard let library = dlopen("libpsl.so.5", RTLD_NOW),
+            let load = dlsym(library, "psl_latest"),
+            let test = dlsym(library, "psl_is_public_suffix"),
+            let list = unsafeBitCast(load, to: Load.self)(nil)
         else { return nil }
         self.list = list
         self.test = unsafeBitCast(test, to: Test.self)

@@ -8,9 +8,9 @@ public struct DeadlineInterceptor: Interceptor {
     public var awaitsOnlyNext: Bool { true }
 
     public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
-        let isTransfer: Bool = request.streamsResponse || request.body.data == nil
-        let timeouts: Timeouts = next.configuration.timeouts
-        if let limit: Duration = isTransfer ? timeouts.transfer : timeouts.call {
+        let isTransfer = request.streamsResponse || request.body.data == nil
+        let timeouts = next.configuration.timeouts
+        if let limit = isTransfer ? timeouts.transfer : timeouts.call {
             // `upload` copies the one into the other.
             let isUpload =
                 limit == timeouts.transfer && request.options[UploadProgressKey.self] != nil

@@ -12,8 +12,8 @@ public struct GzipInterceptor: Interceptor {
     public var awaitsOnlyNext: Bool { true }
 
     public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
-        let choosesCoding: Bool = request.headers.contains("Accept-Encoding")
-        let prepared: HTTPRequest = try prepare(
+        let choosesCoding = request.headers.contains("Accept-Encoding")
+        let prepared = try prepare(
             request, choosesCoding: choosesCoding, compresses: next.configuration.compressesRequests
         )
         return try inflate(try await next(prepared), for: request, choosesCoding: choosesCoding)
@@ -23,7 +23,7 @@ public struct GzipInterceptor: Interceptor {
     private func prepare(_ request: HTTPRequest, choosesCoding: Bool, compresses: Bool) throws
         -> HTTPRequest
     {
-        var request: HTTPRequest = request
+        var request = request
         // A range counts compressed bytes, and a slice of those cannot be inflated.
         if !choosesCoding, !request.headers.contains("Range") {
             request.headers.add("Accept-Encoding", "gzip, deflate")

@@ -23,7 +23,7 @@ struct InflatingSource: BodySource {
                     }
                     stream.restart()
                 }
-                let chunk: Data = try stream.step(&input)
+                let chunk = try stream.step(&input)
                 if !chunk.isEmpty { return chunk }
                 if input.isEmpty { break }
             }
@@ -32,7 +32,7 @@ struct InflatingSource: BodySource {
 
         /// `deflate` should have the zlib wrapper of RFC 1950, but some servers leave it out.
         private static func deflateMode(_ input: Data) -> ZlibStream.Mode {
-            let header: Int = input.prefix(2).reduce(0) { $0 << 8 | Int($1) }
+            let header = input.prefix(2).reduce(0) { $0 << 8 | Int($1) }
             return header & 0x8F00 == 0x0800 && header % 31 == 0 ? .inflateZlib : .inflateRaw
         }
     }
@@ -48,10 +48,8 @@ struct InflatingSource: BodySource {
 
     func read() async throws -> Data? {
         while true {
-            if let chunk: Data = try state.withLock({ try $0.output(isGzip: isGzip) }) {
-                return chunk
-            }
-            guard let input: Data = try await reader.read() else { break }
+            if let chunk = try state.withLock({ try $0.output(isGzip: isGzip) }) { return chunk }
+            guard let input = try await reader.read() else { break }
             state.withLock { $0.input = $0.input.isEmpty ? input : $0.input + input }
         }
         guard state.withLock({ $0.stream?.isAtEnd ?? $0.input.isEmpty }) else {
@@ -78,7 +76,7 @@ struct DeflatingSource: BodySource {
 
     func read() async throws -> Data? {
         if stream.withLock({ $0.isAtEnd }) { return nil }
-        let input: Data? = try await reader.read()
+        let input = try await reader.read()
         return try stream.withLock { try $0.compress(input ?? Data(), isLast: input == nil) }
     }
 
@@ -89,8 +87,8 @@ struct DeflatingSource: BodySource {
 
 extension ZlibStream {
     func compress(_ data: Data, isLast: Bool) throws(ClientError) -> Data {
-        var input: Data = data
-        var output: Data = Data()
+        var input = data
+        var output = Data()
         while isLast ? !isAtEnd : !input.isEmpty { output += try step(&input, isLast: isLast) }
         return output
     }

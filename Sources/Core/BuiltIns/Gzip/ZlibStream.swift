@@ -23,9 +23,9 @@ final class ZlibStream {
     init(_ mode: Mode) throws(ClientError) {
         self.mode = mode
         stream.initialize(to: z_stream())
-        let size: Int32 = Int32(MemoryLayout<z_stream>.size)
+        let size = Int32(MemoryLayout<z_stream>.size)
         // A window of 15 bits; 16 more asks for the gzip wrapper, and a minus sign for none.
-        let status: Int32 =
+        let status =
             switch mode {
             case .deflateGzip:
                 deflateInit2_(
@@ -49,8 +49,8 @@ final class ZlibStream {
     /// Consumes some of `input` and gives at most one chunk. With no input and no output, the
     /// stream needs more input.
     func step(_ input: inout Data, isLast: Bool = false) throws(ClientError) -> Data {
-        let offered: Int = min(input.count, 1 << 30)
-        let status: Int32 = input.withUnsafeBytes { (bytes: UnsafeRawBufferPointer) in
+        let offered = min(input.count, 1 << 30)
+        let status = input.withUnsafeBytes { (bytes: UnsafeRawBufferPointer) in
             stream.pointee.next_in = UnsafeMutablePointer(
                 mutating: bytes.baseAddress?.assumingMemoryBound(to: UInt8.self))
             stream.pointee.avail_in = uInt(offered)
@@ -62,7 +62,7 @@ final class ZlibStream {
         input = input.dropFirst(offered - Int(stream.pointee.avail_in))
         // Z_BUF_ERROR only says that there was nothing to do.
         guard status == Z_OK || status == Z_STREAM_END || status == Z_BUF_ERROR else {
-            let reason: String = stream.pointee.msg.map { String(cString: $0) } ?? "error \(status)"
+            let reason = stream.pointee.msg.map { String(cString: $0) } ?? "error \(status)"
             throw ClientError(.compression, "the compressed body is corrupt: \(reason)")
         }
         isAtEnd = status == Z_STREAM_END

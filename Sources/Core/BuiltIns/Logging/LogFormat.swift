@@ -46,10 +46,10 @@ struct LogFormat {
     }
 
     private func text(of body: Data, _ headers: HTTPHeaders) -> String? {
-        let start: Data = body.prefix(max(settings.bodyBytes, 0))
-        let text: String = String(decoding: start, as: UTF8.self)
+        let start = body.prefix(max(settings.bodyBytes, 0))
+        let text = String(decoding: start, as: UTF8.self)
         // The cut may have split the last character.
-        let whole: Int = start.count - (start.count < body.count ? 3 : 0)
+        let whole = start.count - (start.count < body.count ? 3 : 0)
         guard !start.contains(0), text.utf8.starts(with: start.prefix(max(whole, 0))) else {
             return nil
         }
@@ -81,11 +81,11 @@ struct LogFormat {
 
     /// One shell word on one line. Control characters need the `$'…'` form of bash and zsh.
     private func quote(_ text: String) -> String {
-        let hasControls: Bool = text.unicodeScalars.contains(where: \.isControl)
-        var word: String = hasControls ? "$'" : "'"
-        for scalar: Unicode.Scalar in text.unicodeScalars {
+        let hasControls = text.unicodeScalars.contains(where: \.isControl)
+        var word = hasControls ? "$'" : "'"
+        for scalar in text.unicodeScalars {
             if hasControls, scalar.isControl || scalar == "'" || scalar == "\\" || scalar == "!" {
-                for byte: UInt8 in scalar.utf8 { word += String(format: "\\%03o", UInt32(byte)) }
+                for byte in scalar.utf8 { word += String(format: "\\%03o", UInt32(byte)) }
             } else {
                 word += scalar == "'" ? "'\\''" : String(scalar)
             }

@@ -40,7 +40,7 @@ public final class CircuitBreaker: Sendable {
     /// - Parameter isHealthy: Nil if the request showed nothing, as when it was cancelled.
     fileprivate func record(isHealthy: Bool?, at origin: Origin, isTrial: Bool, now: Duration) {
         circuits.withLock { circuits in
-            var circuit: Circuit = circuits.values[origin] ?? Circuit(lastFailure: now)
+            var circuit = circuits.values[origin] ?? Circuit(lastFailure: now)
             // A request from before the circuit opened says nothing about the server now.
             guard isTrial || circuit.openUntil == nil else { return }
             switch isHealthy {
@@ -107,8 +107,7 @@ public struct CircuitBreakerInterceptor: Interceptor {
     }
 
     public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
-        guard let breaker: CircuitBreaker = next.configuration.circuitBreaker,
-            let origin: Origin = request.origin
+        guard let breaker = next.configuration.circuitBreaker, let origin = request.origin
         else { return try await next(request) }
         let pass = CircuitBreaker.Pass(
             breaker: breaker, origin: origin, clock: next.configuration.clock)

@@ -57,8 +57,7 @@ public struct RateLimitInterceptor: Interceptor {
     }
 
     public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
-        guard let limiter: RateLimiter = next.configuration.rateLimiter,
-            let origin: Origin = request.origin
+        guard let limiter = next.configuration.rateLimiter, let origin = request.origin
         else { return try await next(request) }
         let waits = !next.isPrerequisite
         if waits, !next.configuration.networkInterceptors.isEmpty {

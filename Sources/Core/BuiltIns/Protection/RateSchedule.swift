@@ -93,11 +93,11 @@ private struct RateLane {
 
     /// The wait of a request that has `ahead` others before it.
     mutating func wait(behind ahead: Int, rate: Rate?, now: Duration) -> Duration {
-        var time: Duration = max(pauseEnd, now)
+        var time = max(pauseEnd, now)
         guard let rate else { return time - now }
         starts = starts.drop { $0 + rate.interval <= now }
         // It takes over the place of an earlier request, one interval after that began.
-        let place: Int = ahead % rate.requests - (rate.requests - starts.count)
+        let place = ahead % rate.requests - (rate.requests - starts.count)
         if place >= 0 { time = max(time, starts[starts.startIndex + place] + rate.interval) }
         return time - now + rate.interval * (ahead / rate.requests)
     }

@@ -21,26 +21,25 @@ public struct RedirectPolicy: Sendable {
     func follow(
         _ response: HTTPResponse, of request: HTTPRequest, hops: Int, secrets: SecretNames
     ) throws -> HTTPRequest? {
-        let code: Int = response.status.code
+        let code = response.status.code
         guard response.status.isFollowed, maxHops > 0,
             let location = response.headers.references(in: "Location").first
         else { return nil }
         func refusal(_ reason: String) -> ClientError {
-            let target: String = secrets.redact(url: location).quoted
+            let target = secrets.redact(url: location).quoted
             return ClientError(.redirect, "the redirect to \(target) \(reason)", response: response)
         }
         guard hops < maxHops else {
             throw refusal("is one too many: \(maxHops) were followed, so this may be a loop")
         }
-        guard let url: URL = request.url.resolving(location), let origin: Origin = Origin(url)
-        else {
+        guard let url = request.url.resolving(location), let origin = Origin(url) else {
             throw refusal("is not to an http or https URL without a user name")
         }
         guard origin.isSecure || request.origin?.isSecure != true || allowsDowngrade else {
             throw refusal("leads from https to http, which the redirect policy does not allow")
         }
 
-        var next: HTTPRequest = request
+        var next = request
         next.url = url
         if code == 303 ? request.method != .head : code < 303 && request.method == .post {
             next.method = .get
@@ -66,12 +65,12 @@ public struct RedirectInterceptor: Interceptor {
     public var awaitsOnlyNext: Bool { true }
 
     public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
-        var request: HTTPRequest = request
+        var request = request
         var hops: [HTTPResponse.Redirect] = []
         while true {
-            var response: HTTPResponse = try await next(request)
+            var response = try await next(request)
             guard
-                let following: HTTPRequest = try next.configuration.redirects.follow(
+                let following = try next.configuration.redirects.follow(
                     response, of: request, hops: hops.count, secrets: next.configuration.secrets)
             else {
                 if !hops.isEmpty { response.redirects = hops }

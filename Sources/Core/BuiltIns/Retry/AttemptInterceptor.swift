@@ -39,7 +39,7 @@ struct AttemptInterceptor: Interceptor {
 
     @inline(never)
     private static func markSent(_ error: any Error) -> any Error {
-        guard var known: ClientError = error as? ClientError else { return error }
+        guard var known = error as? ClientError else { return error }
         known.mayHaveBeenSent = true
         return known
     }

@@ -42,7 +42,7 @@ public struct RetryInterceptor: Interceptor {
         case .failure:
             return nil
         }
-        let delay: Duration? = next.retryDelay(after: attempt)
+        let delay = next.retryDelay(after: attempt)
         if delay != nil { attempt.response?.body.close() }
         return delay
     }

@@ -91,16 +91,16 @@ public struct RetryPolicy: Sendable {
         else {
             return nil
         }
-        let decision: Decision = rule?(attempt) ?? .standard
-        let isTransient: Bool =
+        let decision = rule?(attempt) ?? .standard
+        let isTransient =
             attempt.response.map(retries)
             ?? (attempt.error?.hasNetworkFailure(upTo: .disconnected) == true)
         guard decision.retries ?? isTransient, attempt.request.body.isReplayable,
             attempt.request.isIdempotent || attempt.error?.mayHaveBeenSent == false
         else { return nil }
 
-        let headers: HTTPHeaders? = attempt.response?.headers ?? attempt.error?.headers
-        let wait: Duration = max(
+        let headers = attempt.response?.headers ?? attempt.error?.headers
+        let wait = max(
             decision.delay ?? backoff(after: attempt.number, random: random()),
             headers?.retryAfter(now: now()) ?? .zero)
         return wait <= max(maxDelay, .zero) ? wait : nil
@@ -114,7 +114,7 @@ public struct RetryPolicy: Sendable {
     }
 
     func backoff(after number: Int, random: Double) -> Duration {
-        let seconds: Double = baseDelay.seconds * exp2(Double(min(number - 1, 60)))
+        let seconds = baseDelay.seconds * exp2(Double(min(number - 1, 60)))
         return min(Duration(clampingSeconds: seconds * (1 + jitter * random)), maxDelay.clamped)
     }
 }

@@ -38,8 +38,7 @@ private struct AbsenceInterceptor: Interceptor {
             where [.status, .validation].contains(error.kind) && !request.streamsResponse
         {
             // An error that names a call comes from another one, made inside an interceptor.
-            guard error.call == nil, let status: HTTPStatus = error.status,
-                statuses.contains(status.code)
+            guard error.call == nil, let status = error.status, statuses.contains(status.code)
             else { throw error }
             return error.response ?? HTTPResponse(status: status, headers: error.headers ?? [:])
         }

@@ -33,12 +33,12 @@ public struct ValidationInterceptor: Interceptor {
 
     public func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
         next.setAcceptedStatuses(next.configuration.validation.statuses)
-        var response: HTTPResponse = try await next(request)
+        var response = try await next(request)
         guard next.configuration.validation.accepts(response.status) else {
             response = try await next.reading(response) { try await $0.keepStart(in: $1) }
             throw Self.rejection(of: response, now: next.configuration.clock.date)
         }
-        let checksBody: Bool =
+        let checksBody =
             !next.configuration.validation.bodyChecks.isEmpty && !request.streamsResponse
         if checksBody { response = try await next.buffering(response) }
         try Self.check(response, by: next.configuration.validation, checksBody: checksBody)
@@ -47,7 +47,7 @@ public struct ValidationInterceptor: Interceptor {
 
     @inline(never)
     private static func rejection(of response: HTTPResponse, now: Date) -> any Error {
-        let wait: Duration? = response.headers.retryAfter(now: now)
+        let wait = response.headers.retryAfter(now: now)
         return ClientError(
             .status,
             "the server answered \(response.status)"
@@ -63,11 +63,9 @@ public struct ValidationInterceptor: Interceptor {
     {
         do {
             try Self.checkMediaType(of: response, against: rules.mediaTypes)
-            for check: ValidationPolicy.HeadCheck in rules.headChecks { try check(response.head) }
-            if checksBody, let data: Data = response.body.data {
-                for check: ValidationPolicy.BodyCheck in rules.bodyChecks {
-                    try check(response.head, data)
-                }
+            for check in rules.headChecks { try check(response.head) }
+            if checksBody, let data = response.body.data {
+                for check in rules.bodyChecks { try check(response.head, data) }
             }
         } catch {
             response.body.close()
@@ -81,9 +79,9 @@ public struct ValidationInterceptor: Interceptor {
         of response: HTTPResponse, against expected: [MediaType]
     ) throws {
         if expected.isEmpty || response.body.length == 0 { return }
-        let label: MediaType? = response.headers.mediaType
+        let label = response.headers.mediaType
         if expected.contains(where: (label ?? .binary).matches) { return }
-        let names: String = expected.map(\.essence).joined(separator: " or ")
+        let names = expected.map(\.essence).joined(separator: " or ")
         throw ClientError(
             .validation, "expected \(names), but got \(label?.essence ?? "no media type")")
     }

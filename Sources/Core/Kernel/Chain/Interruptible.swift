@@ -28,7 +28,7 @@ extension Next {
             return response
         }
         return try await interruptibly { next in
-            var response: HTTPResponse = response
+            var response = response
             try await read(&response, next.call)
             return response
         }

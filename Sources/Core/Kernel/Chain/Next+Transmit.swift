@@ -9,11 +9,11 @@ extension Next {
         var admitted = request
         let place = try await checkpoint?.admit(&admitted, self)
         defer { checkpoint?.didTransmit(place, self) }
-        let (request, origin): (HTTPRequest, Origin) = try willSend(admitted)
+        let (request, origin) = try willSend(admitted)
         do {
-            let settings: TransportSettings = transportSettings(for: request)
-            let response: HTTPResponse =
-                if let transport: any InterruptibleTransport = call.plan.interruptibleTransport {
+            let settings = transportSettings(for: request)
+            let response =
+                if let transport = call.plan.interruptibleTransport {
                     try await transport.send(
                         request, to: origin, settings: settings, interrupter: interrupter)
                 } else {
@@ -30,11 +30,11 @@ extension Next {
     private func willSend(_ request: HTTPRequest) throws -> (HTTPRequest, Origin) {
         try Task.checkCancellation()
         try interrupter?.check()
-        let origin: Origin = try request.checkedOrigin()
+        let origin = try request.checkedOrigin()
         call.progress.withLock { $0.trail.latest?.sent = request }
-        var request: HTTPRequest = request
+        var request = request
         if request.body.length != 0,
-            let handler: TransferProgress.Handler = request.options[UploadProgressKey.self],
+            let handler = request.options[UploadProgressKey.self],
             !(call.plan.transport is any UploadReportingTransport)
         {
             request.body = try request.body.reporting(to: handler)
@@ -68,8 +68,8 @@ extension Next {
 
     /// The call's settings, without what is meant for another origin than this request's.
     public func transportSettings(for request: HTTPRequest) -> TransportSettings {
-        var settings: TransportSettings = call.plan.transportSettings
-        if let identity: ClientIdentity = settings.tls.identity,
+        var settings = call.plan.transportSettings
+        if let identity = settings.tls.identity,
             !request.staysWithin(call.plan.home, or: identity.otherOrigins)
         {
             settings.tls.identity = nil

@@ -40,7 +40,7 @@ public struct Next: Sendable {
             return try await interruptibly { try await $0(request) }
         }
         guard position < call.plan.chain.count else { return try await transmit(request) }
-        var next: Next = self
+        var next = self
         next.position += 1
         return try await call.plan.chain[position].intercept(request, next: next)
     }

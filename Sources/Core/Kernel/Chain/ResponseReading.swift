@@ -18,8 +18,8 @@ extension HTTPResponse {
     /// Reads what it can of a failed reply. The status matters more than a fault in its body.
     mutating func keepStart(in call: Call) async throws {
         if body.bufferedStart != nil { return }
-        let interrupter: Interrupter = Interrupter()
-        let kept: HTTPBody? = try? await interrupter.run { [body] in
+        let interrupter = Interrupter()
+        let kept = try? await interrupter.run { [body] in
             let callOff: @Sendable () -> Void = call.plan.configuration.clock.schedule(
                 after: Self.errorBodyTime
             ) {
@@ -29,7 +29,7 @@ extension HTTPResponse {
                         setting: "the fixed limit for an error body", mayHaveBeenSent: true))
             }
             defer { callOff() }
-            var start: Data = Data()
+            var start = Data()
             do {
                 try await body.read(
                     into: &start, upTo: call.plan.configuration.limits.errorBodyBytes,
@@ -62,8 +62,8 @@ extension HTTPResponse {
 
     @inline(never)
     private func failure(inBody error: any Error) -> any Error {
-        let failure: any Error = ClientError.wrapping(error, as: .body, "the reply failed")
-        guard var known: ClientError = failure as? ClientError else { return failure }
+        let failure = ClientError.wrapping(error, as: .body, "the reply failed")
+        guard var known = failure as? ClientError else { return failure }
         known.attach(self)
         known.mayHaveBeenSent = true
         return known

@@ -3,8 +3,8 @@ import Foundation
 extension Call {
     /// The error that the caller sees: bare cancellation, or a `ClientError` that says where.
     package func explain(_ thrown: any Error, response: HTTPResponse? = nil) -> any Error {
-        var cause: any Error = thrown
-        if let reason: any Error = interrupter.reason,
+        var cause = thrown
+        if let reason = interrupter.reason,
             thrown is CancellationError || Task.isCancelled
                 || !(thrown is ClientError)
         {
@@ -13,15 +13,15 @@ extension Call {
             return CancellationError()
         }
         cause = ClientError.wrapping(cause, as: .interceptor, "an interceptor failed")
-        guard var error: ClientError = cause as? ClientError else { return cause }
+        guard var error = cause as? ClientError else { return cause }
         if error.call == id { return error }
         if error.call != nil {
             // Another call failed inside an interceptor. Its status is not this call's.
             error = ClientError(.interceptor, error.description, cause: error)
         }
 
-        let state: Progress = progress.withLock { $0 }
-        let configuration: Client.Configuration = plan.configuration
+        let state = progress.withLock { $0 }
+        let configuration = plan.configuration
         if let response, error.status == nil { error.attach(response) }
         error.call = id
         error.endpoint = blueprint.label.redacted
@@ -30,19 +30,19 @@ extension Call {
         error.mayHaveBeenSent = error.mayHaveBeenSent || state.sends > 0
         error.retryAfter = error.requestedWait(now: configuration.clock.date) ?? error.retryAfter
         error.headers = error.headers.map(configuration.secrets.redact)
-        if let body: Data = error.body, body.count > configuration.limits.errorBodyBytes {
+        if let body = error.body, body.count > configuration.limits.errorBodyBytes {
             error.body = Data(body.prefix(max(configuration.limits.errorBodyBytes, 0)))
             error.isBodyTruncated = true
         }
         error.response = nil
-        var context: SerializerContext = plan.context
+        var context = plan.context
         context.options = configuration.options
         error.decoding = CopyOnWrite((plan.serializers, context))
         return error
     }
 
     package func explain(_ thrown: any Error, head: HTTPResponse.Head) -> any Error {
-        var response: HTTPResponse = HTTPResponse(status: head.status, headers: head.headers)
+        var response = HTTPResponse(status: head.status, headers: head.headers)
         response.body = .partial(Data(), error: thrown)
         return explain(thrown, response: response)
     }
@@ -59,7 +59,7 @@ extension ClientError {
     /// The reply's `Retry-After`, or the time until the reset of a quota that refused the call.
     fileprivate func requestedWait(now: Date) -> Duration? {
         guard let headers else { return nil }
-        if let wait: Duration = headers.retryAfter(now: now) { return wait }
+        if let wait = headers.retryAfter(now: now) { return wait }
         guard let status, status == 403 || status == 429 else { return nil }
         return HTTPResponse.Head(status: status, headers: headers).requestedPause(now: now)
     }

@@ -3,7 +3,7 @@ import Foundation
 extension Call {
     /// The timings of the latest exchange, and the time since the call began.
     var timings: Timings {
-        var timings: Timings = progress.withLock { $0.timings }
+        var timings = progress.withLock { $0.timings }
         timings.total = plan.configuration.clock.now - start
         return timings
     }
@@ -12,7 +12,7 @@ extension Call {
     func emit(_ kind: CallEvent.Kind, _ fill: (inout CallEvent, SecretNames) -> Void = { _, _ in })
     {
         guard let hasEnded else { return }
-        var event: CallEvent = CallEvent(kind: kind, id: id, endpoint: blueprint.label.redacted)
+        var event = CallEvent(kind: kind, id: id, endpoint: blueprint.label.redacted)
         event.timings = timings
         fill(&event, plan.configuration.secrets)
         // The handlers run under the lock, which only this call's events take. A shared request or

@@ -9,12 +9,12 @@ extension Call {
     ) async throws -> HTTPResponse {
         do {
             closeBody()
-            var draft: HTTPRequest = try makeRequest(streamsResponse: true, decoding: types)
+            var draft = try makeRequest(streamsResponse: true, decoding: types)
             try adjust(&draft)
-            var response: HTTPResponse = try await interrupter.run { [self, draft] in
+            var response = try await interrupter.run { [self, draft] in
                 try await Next(call: self)(draft)
             }
-            let source: StreamSource = StreamSource(
+            let source = StreamSource(
                 call: self, head: response.head, reader: try response.body.open())
             progress.withLock { $0.openBody = source.reader }
             response.body = HTTPBody(source: source, length: response.body.length)
@@ -83,7 +83,7 @@ private struct StreamSource: ExplainingSource {
         do {
             return try await call.interrupter.run { try await reader.read() }
         } catch {
-            let failure: any Error = ClientError.wrapping(error, as: .body, "the reply failed")
+            let failure = ClientError.wrapping(error, as: .body, "the reply failed")
             throw explain(failure)
         }
     }

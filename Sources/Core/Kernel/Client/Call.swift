@@ -38,7 +38,7 @@ package final class Call: Sendable {
         self.client = client
         self.blueprint = blueprint
         // Before the snapshot, so that signing out either cancels this call or precedes its plan.
-        let hasListeners: Bool = client.calls.begin(id, interrupter, isPrerequisite: isPrerequisite)
+        let hasListeners = client.calls.begin(id, interrupter, isPrerequisite: isPrerequisite)
         let plan = plan ?? client.plan.adjusted(for: blueprint)
         self.plan = plan
         start = plan.configuration.clock.now
@@ -52,8 +52,7 @@ package final class Call: Sendable {
     {
         let outcome: Result<Response<Output>, any Error>
         do {
-            let (reply, rejection): (BufferedReply, (any Error)?) = try await fetch(
-                ResultShape(endpoint.decodedType))
+            let (reply, rejection) = try await fetch(ResultShape(endpoint.decodedType))
             do {
                 outcome = .success(Response(try endpoint.decode(reply), reply))
             } catch {
@@ -78,16 +77,15 @@ package final class Call: Sendable {
         BufferedReply, rejection: (any Error)?
     ) {
         defer { callOffDeadline() }
-        let request: HTTPRequest = try makeRequest(
-            streamsResponse: false, decoding: shape.decodedTypes)
+        let request = try makeRequest(streamsResponse: false, decoding: shape.decodedTypes)
         do {
             try interrupter.check()
-            let next: Next = Next(call: self, isInCallersTask: true)
+            let next = Next(call: self, isInCallersTask: true)
             // An interceptor may have answered with a stream of its own.
-            let response: HTTPResponse = try await next.buffering(next(request))
+            let response = try await next.buffering(next(request))
             return (reply(response, to: request), nil)
         } catch {
-            guard shape.takesFailures, let response: HTTPResponse = Self.rejectedReply(in: error)
+            guard shape.takesFailures, let response = Self.rejectedReply(in: error)
             else { throw error }
             return (reply(response, to: request), error)
         }
@@ -95,7 +93,7 @@ package final class Call: Sendable {
 
     @inline(never)
     private static func rejectedReply(in error: any Error) -> HTTPResponse? {
-        guard let error: ClientError = error as? ClientError, error.kind == .status,
+        guard let error = error as? ClientError, error.kind == .status,
             error.call == nil, error.response?.body.data?.isEmpty == false
         else { return nil }
         return error.response
@@ -130,20 +128,20 @@ package final class Call: Sendable {
     /// Throws, too, unless there is a serializer for each of `types`.
     func makeRequest(streamsResponse: Bool, decoding types: [Any.Type]) throws -> HTTPRequest {
         try Task.checkCancellation()
-        var request: HTTPRequest = try RequestBuilder(blueprint: blueprint, plan: plan).build()
+        var request = try RequestBuilder(blueprint: blueprint, plan: plan).build()
         request.streamsResponse = streamsResponse
         progress.withLock { progress in
             progress.request = request
             progress.trail.restart()
         }
-        for type: Any.Type in types {
+        for type in types {
             try plan.serializers.candidates(for: type, format: blueprint.responseFormat)
         }
         return request
     }
 
     func responseContext(options: CallOptions) -> SerializerContext {
-        var context: SerializerContext = plan.context
+        var context = plan.context
         context.format = blueprint.responseFormat
         context.options = options
         return context
@@ -151,9 +149,9 @@ package final class Call: Sendable {
 
     /// Interrupts the call after `limit`, unless an earlier deadline is set.
     func setDeadline(after limit: Duration, setting: String) {
-        let clock: any ClientClock = plan.configuration.clock
-        let time: Duration = clock.now + limit.clamped
-        if let set: Duration = progress.withLock({ $0.deadline?.time }), set <= time { return }
+        let clock = plan.configuration.clock
+        let time = clock.now + limit.clamped
+        if let set = progress.withLock({ $0.deadline?.time }), set <= time { return }
         callOffDeadline()
         let expire: @Sendable () -> Void = { [interrupter] in
             interrupter.interrupt(

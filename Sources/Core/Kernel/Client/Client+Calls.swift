@@ -24,8 +24,8 @@ extension Client {
     private nonisolated func complete<Output>(_ endpoint: Endpoint<Output>) async throws
         -> Response<Output>
     {
-        let call: Call = Call(client: self, blueprint: endpoint.blueprint)
-        let outcome: Result<Response<Output>, any Error> = await call.outcome(of: endpoint)
+        let call = Call(client: self, blueprint: endpoint.blueprint)
+        let outcome = await call.outcome(of: endpoint)
         call.end(with: outcome.map { $0.value })
         return try outcome.get()
     }
@@ -47,9 +47,9 @@ extension Client {
         _ blueprint: Blueprint, isSilent: Bool = false,
         _ work: nonisolated(nonsending) (Call) async throws -> Result
     ) async throws -> Result {
-        let call: Call = Call(client: self, blueprint: blueprint, isSilent: isSilent)
+        let call = Call(client: self, blueprint: blueprint, isSilent: isSilent)
         do {
-            let result: Result = try await work(call)
+            let result = try await work(call)
             await call.endStream(with: .success(()))
             return result
         } catch {

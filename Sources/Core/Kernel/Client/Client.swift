@@ -27,21 +27,21 @@ public actor Client {
 
     /// Changes the settings. Calls in flight keep the ones that they started with.
     public func update(_ change: @Sendable (inout Configuration) throws -> Void) rethrows {
-        var configuration: Configuration = configuration
+        var configuration = configuration
         try change(&configuration)
         replacePlan(configuration, serializers)
     }
 
     /// Adds a serializer. Higher priorities are asked first, and the built-in ones are below 0.
     public func register(_ serializer: some Serializer, priority: Int = 0) {
-        var serializers: SerializerRegistry = serializers
+        var serializers = serializers
         serializers.register(serializer, priority: priority)
         replacePlan(configuration, serializers)
     }
 
     /// Removes every serializer of a type, built-in or not.
     public func unregister(_ type: (some Serializer).Type) {
-        var serializers: SerializerRegistry = serializers
+        var serializers = serializers
         serializers.unregister(type)
         replacePlan(configuration, serializers)
     }

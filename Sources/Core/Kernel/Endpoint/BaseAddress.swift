@@ -8,7 +8,7 @@ package struct BaseAddress: Sendable {
 
     init(_ url: URL) throws(ClientError) {
         origin = try Origin(checking: url)
-        let (start, query): (String, String?) = url.absoluteString.cut(at: "#").before.cut(at: "?")
+        let (start, query) = url.absoluteString.cut(at: "#").before.cut(at: "?")
         beforeQuery = Array(start.utf8)
         self.query = query.map { Array($0.utf8)[...] }
     }

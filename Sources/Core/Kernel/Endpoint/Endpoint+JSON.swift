@@ -7,7 +7,7 @@ extension Endpoint {
     public func unwrapping(_ keys: String...) -> Endpoint {
         guard decodedType != Void.self else { return self }
         return Endpoint(blueprint, decodedType: decodedType) { [decode] (reply: BufferedReply) in
-            var reply: BufferedReply = reply
+            var reply = reply
             reply.context.format = .json
             // A later modifier runs first, and its keys lie deeper.
             reply.context.envelope = keys + reply.context.envelope

@@ -6,39 +6,36 @@ enum PathTemplate {
     static func expand(
         _ template: String, values: [(name: String, text: String?)]
     ) throws(ClientError) -> (path: ArraySlice<UInt8>, query: ArraySlice<UInt8>?) {
-        var template: String = template
-        let output: [UInt8] = try template.withUTF8 { bytes in
+        var template = template
+        let output = try template.withUTF8 { bytes in
             Result { () throws(ClientError) in try fill(bytes[...], with: values) }
         }.get()
-        guard let mark: Int = output.firstIndex(of: UInt8(ascii: "?")) else {
-            return (output[...], nil)
-        }
+        guard let mark = output.firstIndex(of: UInt8(ascii: "?")) else { return (output[...], nil) }
         return (output[..<mark], output[(mark + 1)...])
     }
 
     private static func fill(
         _ template: Text, with values: [(name: String, text: String?)]
     ) throws(ClientError) -> [UInt8] {
-        var rest: Text = template
-        let scheme: Text = rest.prefix(while: \.isLetter)
+        var rest = template
+        let scheme = rest.prefix(while: \.isLetter)
         if !scheme.isEmpty, rest.dropFirst(scheme.count).starts(with: "://".utf8) {
             throw ClientError(
                 .invalidRequest, "the path is an absolute URL; use Endpoint(_:url:) for that")
         }
         var output: [UInt8] = []
         output.reserveCapacity(rest.count + 32)
-        var unused: [String] = values.map(\.name)
+        var unused = values.map(\.name)
         while !rest.isEmpty {
-            let literal: Text = rest.prefix { $0 != UInt8(ascii: "{") }
+            let literal = rest.prefix { $0 != UInt8(ascii: "{") }
             guard !literal.contains(UInt8(ascii: "}")) else { throw unbalanced }
             PercentEncoding.literal.append(literal, to: &output)
             rest = rest.dropFirst(literal.count)
             if rest.popFirst() == nil { break }
 
-            guard let end: Int = rest.firstIndex(of: UInt8(ascii: "}")) else { throw unbalanced }
-            let keepsSlashes: Bool = rest.first == UInt8(ascii: "+")
-            let name: String = String(
-                decoding: rest[..<end].dropFirst(keepsSlashes ? 1 : 0), as: UTF8.self)
+            guard let end = rest.firstIndex(of: UInt8(ascii: "}")) else { throw unbalanced }
+            let keepsSlashes = rest.first == UInt8(ascii: "+")
+            let name = String(decoding: rest[..<end].dropFirst(keepsSlashes ? 1 : 0), as: UTF8.self)
             let value = values.first { $0.name == name }
             guard let text = value?.text else {
                 let written = String(decoding: rest[..<end], as: UTF8.self)
@@ -52,7 +49,7 @@ enum PathTemplate {
             }
             (keepsSlashes ? PercentEncoding.segments : .component).append(text.utf8, to: &output)
         }
-        if let name: String = unused.first {
+        if let name = unused.first {
             throw ClientError(.invalidRequest, "the path value \(name.quoted) has no placeholder")
         }
         return output
@@ -85,12 +82,11 @@ enum PathTemplate {
         _ text: String, named name: String, keepsSlashes: Bool
     ) throws(ClientError) {
         guard text.isEmpty || text.utf8.first == UInt8(ascii: ".") || keepsSlashes else { return }
-        let segments: [String] =
-            keepsSlashes ? text.pieces(separatedBy: "/").filter { !$0.isEmpty } : [text]
+        let segments = keepsSlashes ? text.pieces(separatedBy: "/").filter { !$0.isEmpty } : [text]
         guard !text.isEmpty, !segments.isEmpty else {
             throw ClientError(.invalidRequest, "the value for {\(name)} is empty")
         }
-        if let dots: String = segments.first(where: { $0 == "." || $0 == ".." }) {
+        if let dots = segments.first(where: { $0 == "." || $0 == ".." }) {
             throw ClientError(
                 .invalidRequest,
                 "the value for {\(name)} has \"\(dots)\" as a segment, which would change the path")

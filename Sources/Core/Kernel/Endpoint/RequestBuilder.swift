@@ -8,10 +8,9 @@ struct RequestBuilder {
     private var context: SerializerContext { plan.context }
 
     func build() throws -> HTTPRequest {
-        if let failure: any Error = blueprint.failure { throw failure }
-        let (url, origin): (URL, Origin) = try address()
-        var request: HTTPRequest = HTTPRequest(
-            blueprint.method, url: url, origin: origin, headers: plan.headers)
+        if let failure = blueprint.failure { throw failure }
+        let (url, origin) = try address()
+        var request = HTTPRequest(blueprint.method, url: url, origin: origin, headers: plan.headers)
         request.endpoint = blueprint.label
         request.options = blueprint.options.overriding(plan.configuration.options)
         if plan.home?.covers(origin) != true {
@@ -29,16 +28,16 @@ struct RequestBuilder {
             request.headers["Content-Type"] = nil
             return
         }
-        var context: SerializerContext = context
+        var context = context
         context.format = blueprint.bodyFormat
         context.options = request.options
         var arguments = blueprint.body.elements
-        for index: Int in arguments.indices where arguments[index].followsKeyStyle {
+        for index in arguments.indices where arguments[index].followsKeyStyle {
             arguments[index].name = arguments[index].name.map(context.keys.wireName(for:))
         }
         context.defaults = try defaults(plan.configuration.defaults.body, for: request.origin)
         if arguments.isEmpty {
-            guard let defaults: any Encodable & Sendable = context.defaults.take() else {
+            guard let defaults = context.defaults.take() else {
                 request.headers["Content-Type"] = nil
                 return
             }
@@ -60,7 +59,7 @@ struct RequestBuilder {
     }
 
     private func addEndpointHeaders(to headers: inout HTTPHeaders) throws {
-        let boundary: String? = headers.mediaType?[parameter: "boundary"]
+        let boundary = headers.mediaType?[parameter: "boundary"]
         var groups: [[HTTPHeaders.Field]] = []
         for parameter in blueprint.headers {
             let name = parameter.name ?? ""
@@ -69,7 +68,7 @@ struct RequestBuilder {
         }
         headers.merge(HTTPHeaders(groups.keepingLast { $0[0].name.asciiLowercased }.joined()))
         // An endpoint may name its kind of multipart, but only the serializer knows the boundary.
-        if let boundary, var type: MediaType = headers.mediaType, type.matches("multipart/*") {
+        if let boundary, var type = headers.mediaType, type.matches("multipart/*") {
             type[parameter: "boundary"] = boundary
             headers["Content-Type"] = type.description
         }

@@ -30,18 +30,16 @@ final class CallCenter: Sendable {
     private let state: Locked<State> = Locked(State())
 
     deinit {
-        let last: State = state.exchange(State())
-        for listener: AsyncStream<CallEvent>.Continuation in last.listeners.values {
-            listener.finish()
-        }
-        for observer: Observer in last.observers.values { observer.end() }
+        let last = state.exchange(State())
+        for listener in last.listeners.values { listener.finish() }
+        for observer in last.observers.values { observer.end() }
     }
 
     // MARK: Calls
 
     /// Returns whether anyone listens to events.
     func begin(_ id: CallID, _ interrupter: Interrupter, isPrerequisite: Bool) -> Bool {
-        let (hasListeners, activity): (Bool, NetworkActivity?) = state.withLock { state in
+        let (hasListeners, activity) = state.withLock { state in
             state.running[id] = (interrupter, isPrerequisite)
             return (!state.listeners.isEmpty, state.activityToRefresh())
         }
@@ -50,13 +48,12 @@ final class CallCenter: Sendable {
     }
 
     func end<Output>(_ id: CallID, with result: Result<Output, any Error>?) {
-        let (observers, activity): ([UInt64: Observer], NetworkActivity?) = state.withLock {
-            state in
+        let (observers, activity) = state.withLock { state in
             state.running[id] = nil
             return (state.observers, state.activityToRefresh())
         }
         if let activity { refresh(activity) }
-        for observer: Observer in observers.values where observer.call ?? id == id {
+        for observer in observers.values where observer.call ?? id == id {
             if observer.type == ObjectIdentifier(Output.self), let result {
                 observer.deliver(result.map { $0 })
             }
@@ -77,7 +74,7 @@ final class CallCenter: Sendable {
 
     func events(keeping limit: Int) -> AsyncStream<CallEvent> {
         AsyncStream(bufferingPolicy: .bufferingNewest(max(limit, 1))) { listener in
-            let key: UInt64 = nextKey()
+            let key = nextKey()
             state.withLock { $0.listeners[key] = listener }
             listener.onTermination = { [weak self] _ in
                 _ = self?.state.withLock { $0.listeners.removeValue(forKey: key) }
@@ -86,26 +83,22 @@ final class CallCenter: Sendable {
     }
 
     func publish(_ event: CallEvent) {
-        for listener: AsyncStream<CallEvent>.Continuation in state.withLock({ $0.listeners }).values
-        {
-            listener.yield(event)
-        }
+        for listener in state.withLock({ $0.listeners }).values { listener.yield(event) }
     }
 
     func results<Output: Sendable>(
         of call: CallID?, keeping limit: Int, while isWanted: @escaping @Sendable () -> Bool
     ) -> AsyncStream<Result<Output, any Error>> {
         // An owner that has gone is otherwise noticed only at the next result of its type.
-        for observer: Observer in state.withLock({ $0.observers }).values where !observer.isWanted()
-        {
+        for observer in state.withLock({ $0.observers }).values where !observer.isWanted() {
             observer.end()
         }
         return AsyncStream(bufferingPolicy: .bufferingNewest(max(limit, 1))) { stream in
-            let key: UInt64 = nextKey()
+            let key = nextKey()
             stream.onTermination = { [weak self] _ in
                 _ = self?.state.withLock { $0.observers.removeValue(forKey: key) }
             }
-            let observer: Observer = Observer(
+            let observer = Observer(
                 type: ObjectIdentifier(Output.self), call: call, isWanted: isWanted,
                 deliver: { result in
                     switch result {
@@ -114,7 +107,7 @@ final class CallCenter: Sendable {
                     case .failure(let error): stream.yield(.failure(error))
                     }
                 }, end: { stream.finish() })
-            let isOver: Bool = state.withLock { state in
+            let isOver = state.withLock { state in
                 state.observers[key] = observer
                 return call.map { state.running[$0] == nil } ?? false
             }
@@ -133,8 +126,7 @@ final class CallCenter: Sendable {
 
     @MainActor var activity: NetworkActivity {
         state.withLock { state in
-            let activity: NetworkActivity =
-                state.activity ?? NetworkActivity(count: state.running.count)
+            let activity = state.activity ?? NetworkActivity(count: state.running.count)
             state.activity = activity
             return activity
         }
@@ -142,7 +134,7 @@ final class CallCenter: Sendable {
 
     private func refresh(_ activity: NetworkActivity) {
         Task { @MainActor [state] in
-            let count: Int = state.withLock { state in
+            let count = state.withLock { state in
                 state.isActivityStale = false
                 return state.running.count
             }

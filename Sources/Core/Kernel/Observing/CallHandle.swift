@@ -23,15 +23,13 @@ extension Client {
         _ endpoint: Endpoint<Output>,
         completion: @escaping @MainActor (Result<Output, any Error>) -> Void = { _ in }
     ) -> CallHandle {
-        let call: Call = Call(client: self, blueprint: endpoint.blueprint)
+        let call = Call(client: self, blueprint: endpoint.blueprint)
         Task {
-            let outcome: Fresh<Result<Output, any Error>> = Fresh(
-                value: await call.outcome(of: endpoint).map(\.value))
+            let outcome = Fresh(value: await call.outcome(of: endpoint).map(\.value))
             await MainActor.run {
                 // A view that cancelled while the result was on its way here no longer wants it.
-                let isCancelled: Bool = call.interrupter.reason is CancellationError
-                let result: Result<Output, any Error> =
-                    isCancelled ? .failure(CancellationError()) : outcome.value
+                let isCancelled = call.interrupter.reason is CancellationError
+                let result = isCancelled ? .failure(CancellationError()) : outcome.value
                 call.end(with: result)
                 completion(result)
             }
@@ -43,11 +41,11 @@ extension Client {
     @available(*, noasync, message: "Use send, which does not block a thread.")
     @discardableResult
     public nonisolated func perform<Output>(_ endpoint: Endpoint<Output>) throws -> Output {
-        let done: DispatchSemaphore = DispatchSemaphore(value: 0)
+        let done = DispatchSemaphore(value: 0)
         let result: Locked<Result<Fresh<Output>, any Error>> = Locked(.failure(CancellationError()))
         Task {
             do {
-                let output: Fresh<Output> = Fresh(value: try await send(endpoint))
+                let output = Fresh(value: try await send(endpoint))
                 result.withLock { $0 = .success(output) }
             } catch {
                 result.withLock { $0 = .failure(error) }

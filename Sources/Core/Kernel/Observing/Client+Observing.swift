@@ -29,13 +29,13 @@ extension Client {
         _ type: Output.Type, call: CallID? = nil, owner: Owner,
         handler: @escaping @MainActor (Owner, Result<Output, any Error>) -> Void
     ) -> Task<Void, Never> {
-        let reference: WeakOwner<Owner> = WeakOwner(owner)
+        let reference = WeakOwner(owner)
         let results: AsyncStream<Result<Output, any Error>> = calls.results(
             of: call, keeping: Self.backlog
         ) { reference.isAlive }
         return Task {
-            for await result: Result<Output, any Error> in results {
-                guard let owner: Owner = reference.owner, !Task.isCancelled else { return }
+            for await result in results {
+                guard let owner = reference.owner, !Task.isCancelled else { return }
                 handler(owner, result)
             }
         }
@@ -49,9 +49,7 @@ extension Client {
     /// Cancels every call in flight, except prerequisites such as a token refresh. The callers' own
     /// tasks are not cancelled.
     public nonisolated func cancelAll() {
-        for interrupter: Interrupter in calls.interrupters {
-            interrupter.interrupt(CancellationError())
-        }
+        for interrupter in calls.interrupters { interrupter.interrupt(CancellationError()) }
     }
 
     /// Whether a call of this client has ended.

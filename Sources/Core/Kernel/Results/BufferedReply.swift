@@ -39,8 +39,7 @@ public struct BufferedReply: Sendable {
 
     /// Makes a call's result: by the type itself if it is a ``ReplyModel``, or else by a serializer.
     package func result<Value>(_ type: Value.Type) throws -> Value {
-        guard let model: any ReplyModel.Type = type as? any ReplyModel.Type,
-            let value: Value = try build(model) as? Value
+        guard let model = type as? any ReplyModel.Type, let value = try build(model) as? Value
         else { return try decode(type) }
         return value
     }
@@ -53,7 +52,7 @@ public struct BufferedReply: Sendable {
                 .validation, "\(type) refused the reply: \(ClientError.describe(error))",
                 cause: error)
         }
-        var model: Model = try Model.make(from: self)
+        var model = try Model.make(from: self)
         model.didArrive(in: self)
         return model
     }

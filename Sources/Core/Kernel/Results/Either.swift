@@ -17,7 +17,7 @@ extension Either: Hashable where Success: Hashable, Failure: Hashable {}
 
 extension Either: ReplyModel, ResultWrapper {
     static var shape: ResultShape {
-        var shape: ResultShape = ResultShape(Success.self)
+        var shape = ResultShape(Success.self)
         shape.decodedTypes += ResultShape(Failure.self).decodedTypes
         shape.takesFailures = true
         return shape
@@ -25,7 +25,7 @@ extension Either: ReplyModel, ResultWrapper {
 
     public static func make(from reply: BufferedReply) throws -> Either {
         if reply.details.value.isAccepted { return .response(try reply.result(Success.self)) }
-        var whole: BufferedReply = reply
+        var whole = reply
         whole.context.envelope = []
         return .errorResponse(try whole.result(Failure.self))
     }

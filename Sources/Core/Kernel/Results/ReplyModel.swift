@@ -42,9 +42,7 @@ package struct ResultShape {
 
     package init(_ type: Any.Type) {
         if type is any ReplyModel.Type {
-            if let wrapper: any ResultWrapper.Type = type as? any ResultWrapper.Type {
-                self = wrapper.shape
-            }
+            if let wrapper = type as? any ResultWrapper.Type { self = wrapper.shape }
         } else {
             decodedTypes = [type]
         }

@@ -46,7 +46,7 @@ extension Response: ReplyModel, ResultWrapper {
 extension Response {
     /// Makes a response by hand, as a mock of an endpoint may need to.
     public init(_ value: Value, status: HTTPStatus = 200, headers: HTTPHeaders = [:]) {
-        let reply: BufferedReply = BufferedReply(
+        let reply = BufferedReply(
             request: HTTPRequest(url: URL(fileURLWithPath: "/")),
             response: HTTPResponse(status: status, headers: headers),
             details: CopyOnWrite(

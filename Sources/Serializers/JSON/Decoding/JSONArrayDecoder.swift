@@ -22,8 +22,8 @@ struct JSONArrayDecoder: UnkeyedDecodingContainer {
     @inline(__always)
     private mutating func next<Value>(_ read: (JSONNode) throws -> Value) throws -> Value {
         guard !isAtEnd else { throw endReached(Value.self) }
-        let element: JSONNode = array.node(at: Int(token))
-        let value: Value = try read(element)
+        let element = array.node(at: Int(token))
+        let value = try read(element)
         token = UInt32(truncatingIfNeeded: element.nextElement.index)
         position += 1
         return value

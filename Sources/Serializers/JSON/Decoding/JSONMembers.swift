@@ -10,8 +10,8 @@ struct JSONMembers {
     /// The token of the value for a property. A key that is spelled as declared matches too, so
     /// explicit `CodingKeys` such as `"ETag"` work under any style. Other spellings come last.
     func index(of name: String) -> Int? {
-        let convertsFirst: Bool = converts && !object.document.tokens[object.index].isFlagged
-        let found: Int? = object.memberIndex(cache.key(for: name, converted: convertsFirst))
+        let convertsFirst = converts && !object.document.tokens[object.index].isFlagged
+        let found = object.memberIndex(cache.key(for: name, converted: convertsFirst))
         guard found == nil, converts else { return found }
         let other = cache.key(for: name, converted: !convertsFirst)
         return object.memberIndex(other) ?? object.respelledIndex(of: name, like: other)
@@ -25,10 +25,10 @@ struct JSONMembers {
 
     /// A missing value reads as null, as it does with Foundation's decoder.
     func decoder(for key: any CodingKey) throws -> any Decoder {
-        if let index: Int = index(of: key.stringValue) {
+        if let index = index(of: key.stringValue) {
             return JSONValueDecoder(node: object.node(at: index))
         }
-        let null: JSONDocument = try Array("null".utf8).withUnsafeBytes {
+        let null = try Array("null".utf8).withUnsafeBytes {
             try JSONDocument(parsing: $0, context: object.document.context)
         }
         null.rootPath = object.codingPath + [wireKey(for: key)]

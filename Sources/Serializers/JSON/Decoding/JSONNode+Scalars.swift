@@ -38,9 +38,7 @@ extension JSONNode {
 
     @inline(__always)
     func integer<Value: FixedWidthInteger>() throws -> Value {
-        if let short: Int64 = shortInteger, let value: Value = Value(exactly: short) {
-            return value
-        }
+        if let short = shortInteger, let value = Value(exactly: short) { return value }
         return try unusualInteger()
     }
 
@@ -49,7 +47,7 @@ extension JSONNode {
     private func unusualInteger<Value: FixedWidthInteger>() throws -> Value {
         guard isNumber else { throw mismatch(Value.self, expected: "an integer") }
         if kind == .integer, let value: Value = longInteger() { return value }
-        let number: ExactNumber = ExactNumber(document.bytes(at: index))
+        let number = ExactNumber(document.bytes(at: index))
         if let value: Value = number.integer() { return value }
         guard number.isWhole else {
             throw corrupted("Expected an integer but found a number with a fraction.")
@@ -66,13 +64,13 @@ extension JSONNode {
 
     @inline(__always)
     func double() throws -> Double {
-        if isNumber, let value: Double = NumberParsing.quickDouble(start) { return value }
+        if isNumber, let value = NumberParsing.quickDouble(start) { return value }
         return try unusualFloatingPoint()
     }
 
     func float() throws -> Float {
         // Rounding twice goes wrong only when the first result is a tie for the second.
-        if isNumber, let wide: Double = NumberParsing.quickDouble(start),
+        if isNumber, let wide = NumberParsing.quickDouble(start),
             wide.bitPattern & 0x1FFF_FFFF != 0x1000_0000,
             wide == 0 || (wide.magnitude > 1e-37 && wide.magnitude < 1e38)
         {
@@ -93,7 +91,7 @@ extension JSONNode {
 
     func decimal() throws -> Decimal {
         guard isNumber else { throw mismatch(Decimal.self, expected: "a number") }
-        guard let value: Decimal = ExactNumber(document.bytes(at: index)).decimal else {
+        guard let value = ExactNumber(document.bytes(at: index)).decimal else {
             throw outOfRange(Decimal.self)
         }
         return value
@@ -104,14 +102,14 @@ extension JSONNode {
     }
 
     func url() throws -> URL {
-        guard let url: URL = URL(string: try string(for: URL.self)) else {
+        guard let url = URL(string: try string(for: URL.self)) else {
             throw corrupted("The string is not a URL.")
         }
         return url
     }
 
     func data() throws -> Data {
-        guard let data: Data = Data(base64Encoded: try string(for: Data.self)) else {
+        guard let data = Data(base64Encoded: try string(for: Data.self)) else {
             throw corrupted("The string is not Base64.")
         }
         return data
@@ -131,7 +129,7 @@ extension JSONNode {
         case .epochSeconds: return try date(unitsPerSecond: 1, unit: "seconds")
         case .epochMilliseconds: return try date(unitsPerSecond: 1000, unit: "milliseconds")
         case .text(let parse, _):
-            let text: String = isNumber ? text : try string(for: Date.self)
+            let text = isNumber ? text : try string(for: Date.self)
             do {
                 return try parse(text)
             } catch let problem as DateProblem {
@@ -146,7 +144,7 @@ extension JSONNode {
         guard isNumber else {
             throw mismatch(Date.self, expected: "a number of \(unit) since 1970")
         }
-        let seconds: Double = try double() / unitsPerSecond
+        let seconds = try double() / unitsPerSecond
         // A finer unit than the style's would otherwise pass as a date thousands of years away.
         guard seconds.magnitude < Double(CivilDay.supportedDays.upperBound + 1) * 86_400 else {
             throw corrupted("Invalid date: as \(unit) since 1970 it is beyond the year 9999.")

@@ -9,29 +9,26 @@ struct JSONObjectDecoder<Key: CodingKey>: ObjectDecoding {
 
     @inline(__always)
     private func required(_ key: Key) throws -> JSONNode {
-        guard let index: Int = members.index(of: key.stringValue) else {
-            throw members.missing(key)
-        }
+        guard let index = members.index(of: key.stringValue) else { throw members.missing(key) }
         return members.object.node(at: index)
     }
 
     /// Nil when the key is missing or its value is null.
     @inline(__always)
     private func ifPresent<Value>(_ key: Key, _ read: (JSONNode) throws -> Value) throws -> Value? {
-        guard let index: Int = members.index(of: key.stringValue),
-            !members.object.node(at: index).isNull
+        guard let index = members.index(of: key.stringValue), !members.object.node(at: index).isNull
         else { return nil }
         return try read(members.object.node(at: index))
     }
 
     func contains(_ key: Key) -> Bool {
-        guard let index: Int = members.index(of: key.stringValue) else { return false }
+        guard let index = members.index(of: key.stringValue) else { return false }
         members.object.expectAgain(members.object.node(at: index))
         return true
     }
 
     func decodeNil(forKey key: Key) throws -> Bool {
-        let node: JSONNode = try required(key)
+        let node = try required(key)
         if !node.isNull { members.object.expectAgain(node) }
         return node.isNull
     }

@@ -36,7 +36,7 @@ package final class JSONReader: @unchecked Sendable {
     package func value<Value>(of node: JSONNode, as type: Value.Type = Value.self) throws -> Value {
         // `withUnsafeTemporaryAllocation` with a generic result looks up a type on every call.
         guard MemoryLayout<Value>.size > MemoryLayout<SIMD8<UInt64>>.size else {
-            var small: SIMD8<UInt64> = SIMD8<UInt64>()
+            var small = SIMD8<UInt64>()
             return try value(of: node, through: &small)
         }
         let large: UnsafeMutableRawPointer = .allocate(
@@ -94,7 +94,7 @@ package final class JSONReader: @unchecked Sendable {
     }
 
     package static func array<Element>(of type: Element.Type, _ element: JSONReader) -> JSONReader {
-        let read: Action = element.read
+        let read = element.read
         return JSONReader(
             read: { $1.assumingMemoryBound(to: [Element].self).initialize(to: try $0.array(read)) },
             assign: { $1.assumingMemoryBound(to: [Element].self).pointee = try $0.array(read) })
@@ -110,7 +110,7 @@ package final class JSONReader: @unchecked Sendable {
                 minimumCapacity: min(
                     node.count, JSONNode.mostBytesReserved / max(MemoryLayout<Value>.stride, 16)))
             try node.forEachMember { (name: String, member: JSONNode) in
-                guard let key: Key = Key(name) else { throw member.invalidKey(Key.self) }
+                guard let key = Key(name) else { throw member.invalidKey(Key.self) }
                 if result.index(forKey: key) == nil {
                     result.updateValue(try value.value(of: member), forKey: key)
                 }
@@ -128,7 +128,7 @@ extension Int: JSONDictionaryKey {}
 
 extension JSONNode {
     package func decode<Value: Decodable>(_ type: Value.Type) throws -> Value {
-        if let reader: Unmanaged<JSONReader> = document.context.caches.reader(for: type) {
+        if let reader = document.context.caches.reader(for: type) {
             return try reader.takeUnretainedValue().value(of: self)
         }
         // `type` may be a subclass of `Value`.
@@ -141,7 +141,7 @@ extension JSONNode {
         _ read: (JSONNode, UnsafeMutableRawPointer) throws -> Void
     ) throws -> [Element] {
         try requireArray(for: [Element].self)
-        let count: Int = count
+        let count = count
         guard count > 0 else { return [] }
         guard count <= Self.mostBytesReserved / MemoryLayout<Element>.stride else {
             return try growingArray(read)
@@ -149,7 +149,7 @@ extension JSONNode {
         return try Array(unsafeUninitializedCapacity: count) {
             (buffer: inout UnsafeMutableBufferPointer<Element>, filled: inout Int) in
             var slot: UnsafeMutableRawPointer = .init(buffer.baseAddress.unsafelyUnwrapped)
-            var element: Int = firstElement.index
+            var element = firstElement.index
             while filled < count {
                 try read(node(at: element), slot)
                 filled &+= 1
@@ -170,7 +170,7 @@ extension JSONNode {
         let slot: UnsafeMutablePointer<Element> = .allocate(capacity: 1)
         defer { slot.deallocate() }
         var result: [Element] = []
-        var element: Int = firstElement.index
+        var element = firstElement.index
         for _ in 0..<count {
             try read(node(at: element), slot)
             result.append(slot.move())

@@ -24,7 +24,7 @@ final class JSONHole {
         self.key = key
         level = parent.depth
         offset = parent.offset
-        let output: JSONOutput = JSONOutput(context: parent.context, capacity: 128)
+        let output = JSONOutput(context: parent.context, capacity: 128)
         output.nesting = parent.nesting
         output.recursion = parent.recursion
         slot = output.beginSlot()
@@ -46,11 +46,11 @@ extension JSONSlot {
     /// With `reusing`, asking twice for one key continues the first value.
     func deferredMember(_ name: String, converted: Bool, reusing: Bool) -> JSONSlot {
         guard isCurrent else { return failed(notCurrent()) }
-        let key: String = output.context.caches.keys.key(for: name, converted: converted).name
-        let holeName: JSONHole.Name = JSONHole.Name(level: output.depth, key: key)
-        if reusing, let hole: JSONHole = output.reusableHoles[holeName] { return hole.slot }
+        let key = output.context.caches.keys.key(for: name, converted: converted).name
+        let holeName = JSONHole.Name(level: output.depth, key: key)
+        if reusing, let hole = output.reusableHoles[holeName] { return hole.slot }
         output.writeMemberKey(name, converted: converted)
-        let hole: JSONHole = output.addHole(
+        let hole = output.addHole(
             key: output.context.caches.pathKey(key, tag: output.top.pointee.numbering))
         hole.isContainer = reusing
         output.reusableHoles[holeName] = hole
@@ -60,7 +60,7 @@ extension JSONSlot {
 
 extension JSONOutput {
     fileprivate func addHole(key: any CodingKey) -> JSONHole {
-        let hole: JSONHole = JSONHole(in: self, key: key)
+        let hole = JSONHole(in: self, key: key)
         top.pointee.hasHoles = true
         holes.append(hole)
         return hole
@@ -68,8 +68,8 @@ extension JSONOutput {
 
     @inline(never)
     func removeHoles(fromLevel level: Int) -> [JSONHole] {
-        let kept: Int = holes.lastIndex { $0.level < level }.map { $0 + 1 } ?? 0
-        let removed: [JSONHole] = Array(holes[kept...])
+        let kept = holes.lastIndex { $0.level < level }.map { $0 + 1 } ?? 0
+        let removed = Array(holes[kept...])
         holes.removeLast(removed.count)
         for hole in removed {
             reusableHoles[JSONHole.Name(level: hole.level, key: hole.key.stringValue)] = nil
@@ -80,18 +80,16 @@ extension JSONOutput {
     /// After a failure, holes can be left within holes to any depth, too deep to free by recursion.
     @inline(never)
     func dropHoles() {
-        var pending: [JSONHole] = removeHoles(fromLevel: 0)
-        while let hole: JSONHole = pending.popLast() {
-            pending += hole.slot.output.removeHoles(fromLevel: 0)
-        }
+        var pending = removeHoles(fromLevel: 0)
+        while let hole = pending.popLast() { pending += hole.slot.output.removeHoles(fromLevel: 0) }
     }
 
     /// Finishes the innermost level's deferred values, and moves them into the text.
     @inline(never)
     func fillHoles() throws {
         try checkStack()
-        let removed: [JSONHole] = removeHoles(fromLevel: depth)
-        var added: Int = 0
+        let removed = removeHoles(fromLevel: depth)
+        var added = 0
         for hole in removed {
             guard hole.slot.isCurrent else { throw hole.slot.notCurrent() }
             try hole.slot.output.endSlot()
@@ -100,10 +98,10 @@ extension JSONOutput {
 
         // From the back, so that each byte moves once.
         reserve(added)
-        var end: Int = offset
+        var end = offset
         cursor += added
         for hole in removed.reversed() {
-            let value: JSONOutput = hole.slot.output
+            let value = hole.slot.output
             (base + hole.offset + added).update(from: base + hole.offset, count: end - hole.offset)
             added -= value.offset
             (base + hole.offset + added).update(from: value.base, count: value.offset)

@@ -32,7 +32,7 @@ extension JSONOutput {
     func write(_ value: Float) throws {
         guard value.isFinite else { throw notFinite(value) }
         // Widening would write 0.1 as 0.10000000149011612.
-        let text: String = value.description
+        let text = value.description
         write(number: text.hasSuffix(".0") ? String(text.dropLast(2)) : text)
     }
 
@@ -48,7 +48,7 @@ extension JSONOutput {
 
     /// `text` must be a valid JSON number.
     func write(number text: String) {
-        var text: String = text
+        var text = text
         text.withUTF8 { append($0.baseAddress.unsafelyUnwrapped, count: $0.count) }
     }
 
@@ -56,9 +56,9 @@ extension JSONOutput {
         do {
             switch context.coder.dates.form {
             case .rfc3339:
-                let room: Int = RFC3339.longestText
+                let room = RFC3339.longestText
                 reserve(room + 2)
-                let count: Int = try RFC3339.write(
+                let count = try RFC3339.write(
                     date, into: UnsafeMutableBufferPointer(start: cursor + 1, count: room))
                 cursor[0] = ASCII.quote
                 cursor[count + 1] = ASCII.quote
@@ -77,29 +77,29 @@ extension JSONOutput {
 
     func write(_ string: String) {
         // Unlike `withUTF8` this needs no mutable copy. Only a bridged string has no such storage.
-        let isDone: Bool? = string.utf8.withContiguousStorageIfAvailable { writeIfPlain($0) }
+        let isDone = string.utf8.withContiguousStorageIfAvailable { writeIfPlain($0) }
         if isDone != true { write(escaping: string) }
     }
 
     /// Most strings need no escape. They are copied as they are tested, and kept only if they pass.
     @inline(__always)
     private func writeIfPlain(_ text: UnsafeBufferPointer<UInt8>) -> Bool {
-        let count: Int = text.count
+        let count = text.count
         reserve(count &+ 10)
-        let target: UnsafeMutablePointer<UInt8> = cursor + 1
+        let target = cursor + 1
         if count >= 8 {
-            let source: UnsafePointer<UInt8> = text.baseAddress.unsafelyUnwrapped
-            var done: Int = 0
+            let source = text.baseAddress.unsafelyUnwrapped
+            var done = 0
             repeat {
                 // The last word overlaps the one before, so nothing past the end is read.
-                let offset: Int = min(done, count &- 8)
-                let word: UInt64 = Word.load(source + offset)
+                let offset = min(done, count &- 8)
+                let word = Word.load(source + offset)
                 guard Word.needingEscape(word) == 0 else { return false }
                 Word.store(word, at: target + offset)
                 done &+= 8
             } while done < count
         } else if count > 0 {
-            let word: UInt64 = Word.gather(text.baseAddress.unsafelyUnwrapped, count: count)
+            let word = Word.gather(text.baseAddress.unsafelyUnwrapped, count: count)
             guard Word.firstMark(Word.needingEscape(word)) >= count else { return false }
             Word.store(word, at: target)
         }
@@ -111,16 +111,16 @@ extension JSONOutput {
 
     @inline(never)
     private func write(escaping string: String) {
-        var string: String = string
+        var string = string
         string.withUTF8 { (text: UnsafeBufferPointer<UInt8>) in
             append(ASCII.quote)
-            var done: Int = 0
+            var done = 0
             while done < text.count {
                 reserve(text.count &- done)
-                var target: UnsafeMutablePointer<UInt8> = cursor
+                var target = cursor
                 while text.count &- done >= 8 {
-                    let word: UInt64 = Word.load(text.baseAddress.unsafelyUnwrapped + done)
-                    let marks: UInt64 = Word.needingEscape(word)
+                    let word = Word.load(text.baseAddress.unsafelyUnwrapped + done)
+                    let marks = Word.needingEscape(word)
                     Word.store(word, at: target)
                     guard marks == 0 else {
                         (target, done) = (

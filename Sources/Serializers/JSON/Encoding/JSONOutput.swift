@@ -90,9 +90,9 @@ package final class JSONOutput {
 
     /// The text, which is then gone from the output. A long one is handed over without a copy.
     func takeData() -> Data {
-        let count: Int = offset
+        let count = offset
         guard count > 16 << 10 else { return Data(bytes: base, count: count) }
-        let text: UnsafeMutablePointer<UInt8> = Self.resized(base, to: count)
+        let text = Self.resized(base, to: count)
         base = Self.resized(nil, to: 1)
         (cursor, limit) = (base, base)
         return Data(bytesNoCopy: text, count: count, deallocator: .free)
@@ -102,9 +102,7 @@ package final class JSONOutput {
     private static func resized(
         _ text: UnsafeMutablePointer<UInt8>?, to capacity: Int
     ) -> UnsafeMutablePointer<UInt8> {
-        guard let memory: UnsafeMutableRawPointer = realloc(text, capacity) else {
-            preconditionFailure("Out of memory")
-        }
+        guard let memory = realloc(text, capacity) else { preconditionFailure("Out of memory") }
         return memory.bindMemory(to: UInt8.self, capacity: capacity)
     }
 
@@ -124,9 +122,9 @@ package final class JSONOutput {
 
     @inline(never)
     private func grow(by count: Int) {
-        let used: Int = offset
-        let capacity: Int = max((limit - base) * 2, used + count)
-        let larger: UnsafeMutablePointer<UInt8> = Self.resized(base, to: capacity)
+        let used = offset
+        let capacity = max((limit - base) * 2, used + count)
+        let larger = Self.resized(base, to: capacity)
         (base, cursor, limit) = (larger, larger + used, larger + capacity)
     }
 
@@ -239,9 +237,9 @@ package final class JSONOutput {
     @inline(__always)
     func writeKey(_ key: JSONKey) {
         reserve(key.prefixCount &+ JSONKey.padding)
-        let level: UnsafeMutablePointer<Level> = top
+        let level = top
         cursor.pointee = ASCII.comma
-        let start: UnsafeMutablePointer<UInt8> = level.pointee.count > 0 ? cursor + 1 : cursor
+        let start = level.pointee.count > 0 ? cursor + 1 : cursor
         // Nearly every key fits in one copy of a fixed size, which needs no loop and no call.
         UnsafeMutableRawPointer(start).copyMemory(from: key.prefix, byteCount: JSONKey.padding)
         if key.prefixCount > JSONKey.padding {
@@ -264,9 +262,9 @@ package final class JSONOutput {
     /// The path of the value at a level. Keys are read back from the text, so that writing them
     /// costs nothing extra.
     func path(toLevel end: Int) -> [any CodingKey] {
-        var parts: [[any CodingKey]] = [ownPath(toLevel: end)]
-        var current: JSONOutput = self
-        while let hole: JSONHole = current.hole {
+        var parts = [ownPath(toLevel: end)]
+        var current = self
+        while let hole = current.hole {
             current = hole.parent
             parts.append(current.ownPath(toLevel: hole.level) + [hole.key])
         }
@@ -275,10 +273,10 @@ package final class JSONOutput {
 
     private func ownPath(toLevel end: Int) -> [any CodingKey] {
         (0..<min(end, depth + 1)).compactMap { (index: Int) -> (any CodingKey)? in
-            let level: Level = levels[index]
+            let level = levels[index]
             guard level.count > 0 else { return nil }
             guard level.state == .object else { return VerbatimKey(intValue: level.count - 1) }
-            var last: Int = level.keyStart + 1
+            var last = level.keyStart + 1
             while last < offset, base[last] != ASCII.quote {
                 last += base[last] == ASCII.backslash ? 2 : 1
             }

@@ -37,10 +37,10 @@ struct JSONSlot {
         case .empty: return failed(output.tooDeep())
         case .complete:
             // A dictionary or dynamic JSON was written whole, and the caller adds to it.
-            let opener: UInt8 = state == .object ? ASCII.openBrace : ASCII.openBracket
-            let start: Int = output.top.pointee.start
+            let opener = state == .object ? ASCII.openBrace : ASCII.openBracket
+            let start = output.top.pointee.start
             guard output.offset > start, output.base[start] == opener,
-                let written: JSONNode = try? output.parse(from: start)
+                let written = try? output.parse(from: start)
             else { break }
             output.cursor -= 1
             output.nesting += 1
@@ -88,7 +88,7 @@ struct JSONSlot {
     }
 
     func fill<Value: Encodable>(with value: Value) throws {
-        if let writer: Unmanaged<JSONWriter> = output.context.caches.writer(for: Value.self) {
+        if let writer = output.context.caches.writer(for: Value.self) {
             return try fill { try writer.takeUnretainedValue().write(value: value, to: output) }
         }
         try fill { try output.encodeByConformance(value) }
@@ -115,9 +115,9 @@ struct JSONSlot {
     /// A model may catch an error and go on, so a failed write leaves no trace.
     @inline(__always)
     private func undoingOnError(_ write: () throws -> Void) throws {
-        let offset: Int = output.offset
-        let count: Int = output.top.pointee.count
-        let nesting: Int = output.nesting
+        let offset = output.offset
+        let count = output.top.pointee.count
+        let nesting = output.nesting
         do {
             try write()
         } catch {
@@ -135,7 +135,7 @@ extension JSONOutput {
     private static var mostKeysCompared: Int { 128 }
 
     package func encode<Value: Encodable>(_ value: Value) throws {
-        if let writer: Unmanaged<JSONWriter> = context.caches.writer(for: Value.self) {
+        if let writer = context.caches.writer(for: Value.self) {
             return try writer.takeUnretainedValue().write(value: value, to: self)
         }
         try encodeByConformance(value)
@@ -144,8 +144,8 @@ extension JSONOutput {
     @inline(__always)
     func encodeByConformance(_ value: some Encodable) throws {
         try checkStack()
-        let level: Int = depth &+ 1
-        let firstFingerprint: Int = fingerprints.count
+        let level = depth &+ 1
+        let firstFingerprint = fingerprints.count
         recursion &+= 1
         defer {
             recursion &-= 1
@@ -189,14 +189,14 @@ extension JSONOutput {
             try beginObject()
             endObject()
         case .object:
-            let level: Level = top.pointee
+            let level = top.pointee
             end(ASCII.closeBrace)
             if level.mayRepeatKeys || level.sortsKeys { try rewriteObject(level) }
         }
     }
 
     func writeMemberKey(_ name: String, converted: Bool) {
-        let key: JSONKey = context.caches.keys.key(for: name, converted: converted)
+        let key = context.caches.keys.key(for: name, converted: converted)
         if top.pointee.keys.insert(UInt32(truncatingIfNeeded: key.fingerprint &>> 32)),
             top.pointee.count > Self.mostKeysCompared
                 || fingerprints.contains(key.fingerprint, from: top.pointee.firstFingerprint)
@@ -209,11 +209,11 @@ extension JSONOutput {
 
     @inline(never)
     private func endContinuedObject() throws {
-        let continued: Set<String> = Set(
+        let continued = Set(
             holes.reversed().prefix { $0.level == depth }.filter(\.isContainer).map(
                 \.key.stringValue))
         try fillHoles()
-        let level: Level = top.pointee
+        let level = top.pointee
         end(ASCII.closeBrace)
         try rewriteObject(level, continuing: continued)
     }
@@ -222,15 +222,13 @@ extension JSONOutput {
     /// subclass overrides one, unless it is a nested container that continues the value before.
     @inline(never)
     private func rewriteObject(_ level: Level, continuing continued: Set<String> = []) throws {
-        var members: JSONObject = JSONObject()
+        var members = JSONObject()
         try parse(from: level.start).forEachMember { (key: String, node: JSONNode) in
-            var value: JSON = try JSON(node)
-            if continued.contains(key), let earlier: JSON = members[key] {
-                if let first: [JSON] = earlier.array, let more: [JSON] = value.array {
+            var value = try JSON(node)
+            if continued.contains(key), let earlier = members[key] {
+                if let first = earlier.array, let more = value.array {
                     value = JSON(first + more)
-                } else if earlier.members != nil,
-                    let more: [(key: String, value: JSON)] = value.members
-                {
+                } else if earlier.members != nil, let more = value.members {
                     value = more.reduce(into: earlier) { $0[$1.key] = $1.value }
                 }
             }

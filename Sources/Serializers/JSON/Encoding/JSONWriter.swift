@@ -74,9 +74,9 @@ package final class JSONWriter: @unchecked Sendable {
         of type: [Key: Value].Type, _ value: JSONWriter
     ) -> JSONWriter {
         JSONWriter { (address: UnsafeRawPointer, output: JSONOutput) in
-            let dictionary: [Key: Value] = address.assumingMemoryBound(to: type).pointee
-            let values: [Value] = Array(dictionary.values)
-            let names: [(offset: Int, element: String)] =
+            let dictionary = address.assumingMemoryBound(to: type).pointee
+            let values = Array(dictionary.values)
+            let names =
                 dictionary.keys.map(\.description).enumerated().sorted { $0.element < $1.element }
             try output.beginObject()
             output.top.pointee.numbering = KeyNumbering.dictionaryTag

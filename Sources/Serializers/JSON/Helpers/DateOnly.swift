@@ -18,15 +18,15 @@ public struct DateOnly: Hashable, Sendable {
 
     /// Nil unless the day exists.
     public init?(year: Int, month: Int, day: Int) {
-        guard let civil: CivilDay = CivilDay(year: year, month: month, day: day) else { return nil }
+        guard let civil = CivilDay(year: year, month: month, day: day) else { return nil }
         self.civil = civil
     }
 
     /// The day that it is in `timeZone` at `date`. Nil outside the years 0 to 9999.
     public init?(_ date: Date, in timeZone: TimeZone) {
         guard date.timeIntervalSince1970.magnitude < 1e12 else { return nil }
-        let local: Double = date.timeIntervalSince1970 + Double(timeZone.secondsFromGMT(for: date))
-        let days: Int = Int((local / 86_400).rounded(.down))
+        let local = date.timeIntervalSince1970 + Double(timeZone.secondsFromGMT(for: date))
+        let days = Int((local / 86_400).rounded(.down))
         guard CivilDay.supportedDays.contains(days) else { return nil }
         civil = CivilDay(daysSince1970: days)
     }
@@ -34,14 +34,14 @@ public struct DateOnly: Hashable, Sendable {
     /// The first moment of the day in `timeZone`.
     public func start(in timeZone: TimeZone) -> Date {
         // Midnight may be skipped or repeated when clocks change, but noon is neither.
-        let noon: Date = Date(timeIntervalSince1970: Double(civil.daysSince1970) * 86_400 + 43_200)
-        var calendar: Calendar = Calendar(identifier: .gregorian)
+        let noon = Date(timeIntervalSince1970: Double(civil.daysSince1970) * 86_400 + 43_200)
+        var calendar = Calendar(identifier: .gregorian)
         calendar.timeZone = timeZone
         return calendar.startOfDay(for: noon - Double(timeZone.secondsFromGMT(for: noon)))
     }
 
     private init(parsing text: String) throws {
-        var text: String = text
+        var text = text
         civil = try text.withUTF8 { try RFC3339.leadingDay(of: $0) }
         guard text.utf8.count == 10 else { throw DateProblem("it has more than a day") }
     }
@@ -67,7 +67,7 @@ extension DateOnly: LosslessStringConvertible {
 
 extension DateOnly: Codable {
     public init(from decoder: any Decoder) throws {
-        let container: any SingleValueDecodingContainer = try decoder.singleValueContainer()
+        let container = try decoder.singleValueContainer()
         do {
             try self.init(parsing: container.decode(String.self))
         } catch let problem as DateProblem {
@@ -76,7 +76,7 @@ extension DateOnly: Codable {
     }
 
     public func encode(to encoder: any Encoder) throws {
-        var container: any SingleValueEncodingContainer = encoder.singleValueContainer()
+        var container = encoder.singleValueContainer()
         try container.encode(description)
     }
 }

@@ -56,15 +56,14 @@ extension LossyList: Decodable where Element: Decodable {
     private static var unkeptError: any Error { UnkeptError() }
 
     public init(from decoder: any Decoder) throws {
-        var container: any UnkeyedDecodingContainer = try decoder.unkeyedContainer()
+        var container = try decoder.unkeyedContainer()
         self.init()
         while !container.isAtEnd {
-            let index: Int = container.currentIndex
+            let index = container.currentIndex
             switch try container.decode(Attempt.self).result {
             case .success(let element): elements.append(element)
             case .failure(let error):
-                let kept: any Error =
-                    failures.count < Self.mostErrorsKept ? error : Self.unkeptError
+                let kept = failures.count < Self.mostErrorsKept ? error : Self.unkeptError
                 failures.append(Failure(index: index, error: kept))
             }
         }
@@ -73,7 +72,7 @@ extension LossyList: Decodable where Element: Decodable {
 
 extension LossyList: Encodable where Element: Encodable {
     public func encode(to encoder: any Encoder) throws {
-        var container: any SingleValueEncodingContainer = encoder.singleValueContainer()
+        var container = encoder.singleValueContainer()
         try container.encode(elements)
     }
 }

@@ -21,8 +21,8 @@ extension NumberString: Hashable where Value: Hashable {}
 
 extension NumberString: Codable {
     public init(from decoder: any Decoder) throws {
-        let container: any SingleValueDecodingContainer = try decoder.singleValueContainer()
-        guard let text: String = try? container.decode(String.self) else {
+        let container = try decoder.singleValueContainer()
+        guard let text = try? container.decode(String.self) else {
             value = try container.decode(Value.self)
             return
         }
@@ -34,7 +34,7 @@ extension NumberString: Codable {
         }
         // A zero byte would make the text look like UTF-16.
         guard !text.utf8.contains(0),
-            let number: Value = try? JSONCoder().decode(Value.self, from: Data(text.utf8))
+            let number = try? JSONCoder().decode(Value.self, from: Data(text.utf8))
         else {
             throw DecodingError.dataCorruptedError(
                 in: container,
@@ -54,13 +54,13 @@ extension NumberString: Codable {
     }
 
     public func encode(to encoder: any Encoder) throws {
-        guard let text: Data = try? JSONCoder().encode(value) else {
+        guard let text = try? JSONCoder().encode(value) else {
             throw EncodingError.invalidValue(
                 value,
                 EncodingError.Context(
                     codingPath: encoder.codingPath, debugDescription: "The number is not finite."))
         }
-        var container: any SingleValueEncodingContainer = encoder.singleValueContainer()
+        var container = encoder.singleValueContainer()
         try container.encode(String(decoding: text, as: UTF8.self))
     }
 }

@@ -34,7 +34,7 @@ extension OpenEnum: Decodable where Known.RawValue: Decodable {
 
 extension OpenEnum: Encodable where Known.RawValue: Encodable {
     public func encode(to encoder: any Encoder) throws {
-        var container: any SingleValueEncodingContainer = encoder.singleValueContainer()
+        var container = encoder.singleValueContainer()
         try container.encode(rawValue)
     }
 }

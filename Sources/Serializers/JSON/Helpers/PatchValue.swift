@@ -35,7 +35,7 @@ extension PatchValue: Decodable where Wrapped: Decodable {
 extension PatchValue: Encodable where Wrapped: Encodable {
     /// Throws for `absent` where no key can be left out, since null would clear the field.
     public func encode(to encoder: any Encoder) throws {
-        var container: any SingleValueEncodingContainer = encoder.singleValueContainer()
+        var container = encoder.singleValueContainer()
         switch self {
         case .value(let value): try container.encode(value)
         case .null: try container.encodeNil()

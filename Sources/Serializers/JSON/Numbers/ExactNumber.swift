@@ -11,12 +11,12 @@ struct ExactNumber: Hashable {
 
     /// `text` must be a valid JSON number.
     init(_ text: some Sequence<UInt8>) {
-        var isInFraction: Bool = false
+        var isInFraction = false
         var exponent: Int64? = nil
         var exponentSign: Int64 = 1
         for byte in text {
             if ASCII.isDigit(byte) {
-                if let soFar: Int64 = exponent {
+                if let soFar = exponent {
                     // Far beyond the length of any text, so clamping changes no conversion.
                     exponent = min(soFar * 10 + Int64(byte - ASCII.zero), 1 << 56)
                 } else {
@@ -51,20 +51,20 @@ struct ExactNumber: Hashable {
     static func floatingPoint<Value: BinaryFloatingPoint & LosslessStringConvertible>(
         _ text: String
     ) -> Value? {
-        guard let value: Value = Value(text), value.isFinite else { return nil }
+        guard let value = Value(text), value.isFinite else { return nil }
         return value != 0 || ExactNumber(text.utf8).digits.isEmpty ? value : nil
     }
 
     /// Nil outside `Decimal`'s range. Digits beyond its 38 or so are dropped.
     var decimal: Decimal? {
-        var shortened: ExactNumber = self
+        var shortened = self
         shortened.digits = Array(digits.prefix(39))
         shortened.power += Int64(digits.count - shortened.digits.count)
         guard abs(shortened.power) < 1000 else { return nil }
         // The exponent of a `Decimal` ends at 127, but its digits can take up more zeros.
-        let zeros: Int = max(0, Int(shortened.power) - 127)
-        let text: String = shortened.signedDigits + String(repeating: "0", count: zeros)
-        guard let value: Decimal = Decimal(string: "\(text)e\(Int(shortened.power) - zeros)"),
+        let zeros = max(0, Int(shortened.power) - 127)
+        let text = shortened.signedDigits + String(repeating: "0", count: zeros)
+        guard let value = Decimal(string: "\(text)e\(Int(shortened.power) - zeros)"),
             value.isFinite, value.isZero == digits.isEmpty
         else { return nil }
         return value
@@ -72,7 +72,7 @@ struct ExactNumber: Hashable {
 
     private var signedDigits: String {
         guard !digits.isEmpty else { return "0" }
-        let text: String = String(decoding: digits.map { $0 + ASCII.zero }, as: UTF8.self)
+        let text = String(decoding: digits.map { $0 + ASCII.zero }, as: UTF8.self)
         return isNegative ? "-" + text : text
     }
 }

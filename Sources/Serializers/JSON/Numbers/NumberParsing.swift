@@ -5,9 +5,9 @@ enum NumberParsing {
     /// The value of a plain integer of at most 18 characters, which cannot overflow.
     @inline(__always)
     static func shortInteger(_ start: UnsafePointer<UInt8>) -> Int64 {
-        let isNegative: Bool = start.pointee == ASCII.minus
-        var cursor: UnsafePointer<UInt8> = isNegative ? start + 1 : start
-        let magnitude: Int64 = Int64(truncatingIfNeeded: appendDigits(at: &cursor, to: 0))
+        let isNegative = start.pointee == ASCII.minus
+        var cursor = isNegative ? start + 1 : start
+        let magnitude = Int64(truncatingIfNeeded: appendDigits(at: &cursor, to: 0))
         return isNegative ? 0 &- magnitude : magnitude
     }
 
@@ -15,31 +15,31 @@ enum NumberParsing {
     /// that lie outside the normal range.
     @inline(__always)
     static func quickDouble(_ start: UnsafePointer<UInt8>) -> Double? {
-        let isNegative: Bool = start.pointee == ASCII.minus
-        let first: UnsafePointer<UInt8> = isNegative ? start + 1 : start
-        var cursor: UnsafePointer<UInt8> = first
-        var digits: UInt64 = appendDigits(at: &cursor, to: 0)
-        var digitCount: Int = first.pointee == ASCII.zero ? 0 : cursor - first
-        var power: Int = 0
+        let isNegative = start.pointee == ASCII.minus
+        let first = isNegative ? start + 1 : start
+        var cursor = first
+        var digits = appendDigits(at: &cursor, to: 0)
+        var digitCount = first.pointee == ASCII.zero ? 0 : cursor - first
+        var power = 0
         if cursor.pointee == ASCII.point {
             cursor += 1
-            let fraction: UnsafePointer<UInt8> = cursor
+            let fraction = cursor
             while digitCount == 0, cursor.pointee == ASCII.zero { cursor += 1 }
-            let significant: UnsafePointer<UInt8> = cursor
+            let significant = cursor
             digits = appendDigits(at: &cursor, to: digits)
             digitCount &+= cursor - significant
             power = fraction - cursor
         }
         guard digitCount <= 19 else { return nil }
         if ASCII.isExponentMark(cursor.pointee) {
-            let isDown: Bool = cursor[1] == ASCII.minus
+            let isDown = cursor[1] == ASCII.minus
             cursor += ASCII.isDigit(cursor[1]) ? 1 : 2
-            let exponentStart: UnsafePointer<UInt8> = cursor
-            let exponent: Int = Int(truncatingIfNeeded: appendDigits(at: &cursor, to: 0))
+            let exponentStart = cursor
+            let exponent = Int(truncatingIfNeeded: appendDigits(at: &cursor, to: 0))
             guard cursor - exponentStart <= 4 else { return nil }
             power &+= isDown ? 0 &- exponent : exponent
         }
-        guard let magnitude: Double = nearest(digits, power) else { return nil }
+        guard let magnitude = nearest(digits, power) else { return nil }
         return isNegative ? -magnitude : magnitude
     }
 
@@ -48,10 +48,10 @@ enum NumberParsing {
     private static func appendDigits(
         at cursor: inout UnsafePointer<UInt8>, to start: UInt64
     ) -> UInt64 {
-        var value: UInt64 = start
+        var value = start
         while Word.notDigits(Word.load(cursor)) == 0 {
             // Neighbouring digits are joined into pairs, then into fours, then into one number.
-            var word: UInt64 = Word.load(cursor) &- Word.zeroDigits
+            var word = Word.load(cursor) &- Word.zeroDigits
             word = (word &* 10 &+ word &>> 8) & 0x00FF_00FF_00FF_00FF
             word = (word &* 100 &+ word &>> 16) & 0x0000_FFFF_0000_FFFF
             value = value &* 100_000_000 &+ (word &* 10_000 &+ word &>> 32) & 0xFFFF_FFFF
@@ -70,23 +70,23 @@ enum NumberParsing {
     private static func nearest(_ digits: UInt64, _ power: Int) -> Double? {
         if digits == 0 || power == 0 { return Double(digits) }
         guard PowersOfTen.range.contains(power) else { return nil }
-        let shift: Int = digits.leadingZeroBitCount
-        let scaled: UInt64 = digits &<< UInt64(truncatingIfNeeded: shift)
-        let factor: PowersOfTen.Significand = PowersOfTen.significand(power)
-        var (high, low): (UInt64, UInt64) = scaled.multipliedFullWidth(by: factor.high)
-        let carried: UInt64 = scaled.multipliedFullWidth(by: factor.low).high
+        let shift = digits.leadingZeroBitCount
+        let scaled = digits &<< UInt64(truncatingIfNeeded: shift)
+        let factor = PowersOfTen.significand(power)
+        var (high, low) = scaled.multipliedFullWidth(by: factor.high)
+        let carried = scaled.multipliedFullWidth(by: factor.low).high
         low &+= carried
         if low < carried { high &+= 1 }
 
         // The true product is less than two units of `low` above this one. Keep 53 bits and a
         // rounding bit.
-        let top: UInt64 = high &>> 63
-        let kept: UInt64 = high &>> (9 &+ top)
-        let restMask: UInt64 = (1 &<< (9 &+ top)) &- 1
-        let isNextToTie: Bool =
+        let top = high &>> 63
+        let kept = high &>> (9 &+ top)
+        let restMask = (1 &<< (9 &+ top)) &- 1
+        let isNextToTie =
             kept & 1 == 1
             ? high & restMask == 0 && low == 0 : high & restMask == restMask && low >= .max - 1
-        let exponent: Int =
+        let exponent =
             PowersOfTen.binaryExponent(power) &+ 1086 &+ Int(truncatingIfNeeded: top) &- shift
         guard !isNextToTie, exponent >= 1, exponent <= 2045 else { return nil }
         // The leading bit adds one to the exponent, and so does a carry out of the rounding.

@@ -38,7 +38,7 @@ enum PowersOfTen {
             table.append(leadingBits(of: number))
             var carry: UInt64 = 0
             for index in number.indices.reversed() {
-                let product: (high: UInt64, low: UInt64) = number[index].multipliedFullWidth(by: 5)
+                let product = number[index].multipliedFullWidth(by: 5)
                 number[index] = product.low &+ carry
                 carry = product.high + (number[index] < carry ? 1 : 0)
             }
@@ -48,7 +48,7 @@ enum PowersOfTen {
     }()
 
     private static func leadingBits(of number: [UInt64]) -> Significand {
-        let shift: Int = number[0].leadingZeroBitCount
+        let shift = number[0].leadingZeroBitCount
         return (
             number[0] << shift | number[1] >> (64 - shift),
             number[1] << shift | number[2] >> (64 - shift)

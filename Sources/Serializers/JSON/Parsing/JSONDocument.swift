@@ -35,7 +35,7 @@ final class JSONDocument {
 
     convenience init(parsing bytes: UnsafeRawBufferPointer, context: JSONContext) throws {
         let parser: JSONParser
-        if let wide: WideText = WideText(detecting: bytes) {
+        if let wide = WideText(detecting: bytes) {
             parser = try wide.utf8(from: bytes).withUnsafeBytes {
                 try Self.parse(utf8: $0, maxDepth: context.coder.maxDepth)
             }
@@ -60,7 +60,7 @@ final class JSONDocument {
 
     @inline(never)
     private static func parse(utf8: UnsafeRawBufferPointer, maxDepth: Int) throws -> JSONParser {
-        let hasMark: Bool = utf8.count >= 3 && utf8[0] == 0xEF && utf8[1] == 0xBB && utf8[2] == 0xBF
+        let hasMark = utf8.count >= 3 && utf8[0] == 0xEF && utf8[1] == 0xBB && utf8[2] == 0xBF
         let bytes: UnsafeRawBufferPointer = .init(rebasing: utf8[(hasMark ? 3 : 0)...])
         guard bytes.count <= UInt32.max / 2 else {
             throw DecodingError.invalidJSON("A JSON text of 2 GiB or more cannot be read at once.")
@@ -69,7 +69,7 @@ final class JSONDocument {
         UnsafeMutableRawBufferPointer(start: text, count: bytes.count).copyMemory(from: bytes)
         (text + bytes.count).initialize(repeating: 0, count: padding)
 
-        var parser: JSONParser = JSONParser(text: text, count: bytes.count, maxDepth: maxDepth)
+        var parser = JSONParser(text: text, count: bytes.count, maxDepth: maxDepth)
         do {
             try parser.parse()
             return parser
@@ -95,9 +95,9 @@ final class JSONDocument {
     func path(to index: Int) -> [any CodingKey] {
         if origins.isEmpty, index > 0 { findOrigins() }
         var path: [any CodingKey] = []
-        var current: Int = index
+        var current = index
         while current > 0 {
-            let parent: Int = Int(origins[current].parent)
+            let parent = Int(origins[current].parent)
             if tokens[parent].kind == .object {
                 let name = pathNames[current] ?? string(at: current - 1)
                 if current != index { pathNames[current] = name }
@@ -113,9 +113,9 @@ final class JSONDocument {
     private func findOrigins() {
         origins = Array(repeating: (0, 0), count: tokenCount)
         for parent in 0..<tokenCount {
-            let token: JSONToken = tokens[parent]
+            let token = tokens[parent]
             guard token.kind == .array || token.kind == .object else { continue }
-            var child: Int = parent + 1
+            var child = parent + 1
             for position in 0..<token.count {
                 if token.kind == .object { child += 1 }
                 origins[child] = (UInt32(parent), position)
@@ -129,9 +129,9 @@ final class JSONDocument {
     func indexedKey(_ key: JSONKey, inObject object: Int) -> Int? {
         if memberIndexes[object] == nil {
             var members: [[UInt8]: Int] = Dictionary(minimumCapacity: Int(tokens[object].count))
-            var current: Int = object + 1
+            var current = object + 1
             while current < tokens[object].link {
-                let name: [UInt8] = Array(bytes(at: current))
+                let name = Array(bytes(at: current))
                 if members[name] == nil { members[name] = current }
                 current = Int(tokens[current + 1].link)
             }

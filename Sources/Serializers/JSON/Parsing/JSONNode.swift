@@ -53,7 +53,7 @@ package struct JSONNode {
     /// Calls `body` with each key and value of an object, repeated keys too.
     @inline(__always)
     func forEachMember(_ body: (String, JSONNode) throws -> Void) rethrows {
-        var key: Int = index &+ 1
+        var key = index &+ 1
         for _ in 0..<count {
             try body(document.string(at: key), node(at: key &+ 1))
             key = Int(document.tokens[key &+ 1].link)
@@ -64,8 +64,8 @@ package struct JSONNode {
     package func descendant(at keys: [String]) throws -> JSONNode {
         try keys.reduce(self) { (node: JSONNode, name: String) throws -> JSONNode in
             try node.requireObject(for: [String: Any].self)
-            let key: JSONKey = document.context.caches.keys.key(for: name, converted: false)
-            guard let member: Int = node.memberIndex(key) else {
+            let key = document.context.caches.keys.key(for: name, converted: false)
+            guard let member = node.memberIndex(key) else {
                 throw node.missing(VerbatimKey(stringValue: name))
             }
             return node.node(at: member)
@@ -77,10 +77,10 @@ package struct JSONNode {
     /// Models mostly ask in the order of the text, so the key after the last match is tried first.
     @inline(__always)
     func memberIndex(_ key: JSONKey) -> Int? {
-        let tokens: UnsafeMutablePointer<JSONToken> = document.tokens
-        var found: Int = Int(tokens[index].start)
+        let tokens = document.tokens
+        var found = Int(tokens[index].start)
         if found >= tokens[index].link || !matches(key, at: found) || tokens[found].isFlagged {
-            guard let other: Int = search(key) else { return nil }
+            guard let other = search(key) else { return nil }
             found = other
         }
         tokens[index].start = tokens[found &+ 1].link
@@ -94,18 +94,18 @@ package struct JSONNode {
 
     @inline(never)
     private func search(_ key: JSONKey) -> Int? {
-        let object: JSONToken = document.tokens[index]
+        let object = document.tokens[index]
         guard object.count <= Self.widestScanned else {
             return document.indexedKey(key, inObject: index)
         }
-        let later: Int? = firstMatch(key, from: Int(object.start), to: Int(object.link))
+        let later = firstMatch(key, from: Int(object.start), to: Int(object.link))
         if let later: Int, !document.tokens[later].isFlagged { return later }
         return firstMatch(key, from: index &+ 1, to: Int(object.start)) ?? later
     }
 
     @inline(__always)
     private func firstMatch(_ key: JSONKey, from start: Int, to end: Int) -> Int? {
-        var current: Int = start
+        var current = start
         while current < end {
             if matches(key, at: current) { return current }
             current = Int(document.tokens[current &+ 1].link)
@@ -115,7 +115,7 @@ package struct JSONNode {
 
     @inline(__always)
     func matches(_ key: JSONKey, at token: Int) -> Bool {
-        let candidate: UnsafeMutablePointer<JSONToken> = document.tokens + token
+        let candidate = document.tokens + token
         return candidate.pointee.link == key.hash && Int(candidate.pointee.count) == key.count
             && key.equals(document.text + Int(candidate.pointee.start))
     }
@@ -125,7 +125,7 @@ package struct JSONNode {
 extension JSONNode {
     @inline(never)
     func mismatch(_ type: Any.Type, expected: String) -> any Error {
-        let found: String =
+        let found =
             switch kind {
             case .null: "null"
             case .true, .false: "a Boolean"
@@ -134,7 +134,7 @@ extension JSONNode {
             case .array: "an array"
             case .object: "an object"
             }
-        let context: DecodingError.Context = DecodingError.Context(
+        let context = DecodingError.Context(
             codingPath: codingPath, debugDescription: "Expected \(expected) but found \(found).")
         return isNull
             ? DecodingError.valueNotFound(type, context) : DecodingError.typeMismatch(type, context)

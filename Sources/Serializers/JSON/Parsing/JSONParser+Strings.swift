@@ -12,17 +12,17 @@ extension JSONParser {
     /// `start` is just past the opening quote.
     @inline(__always)
     func scanString(_ start: Cursor) throws(JSONSyntaxError) -> ScannedString {
-        let stop: Cursor = Self.skipPlainASCII(start)
+        let stop = Self.skipPlainASCII(start)
         if stop.pointee == ASCII.quote { return ScannedString(count: stop - start, next: stop + 1) }
         return try Self.scanRest(of: start, from: stop, text: text)
     }
 
     @inline(__always)
     private static func skipPlainASCII(_ start: Cursor) -> Cursor {
-        var cursor: Cursor = start
+        var cursor = start
         while true {
-            let word: UInt64 = Word.load(cursor)
-            let marks: UInt64 = Word.needingEscape(word) | (word & Word.highBits)
+            let word = Word.load(cursor)
+            let marks = Word.needingEscape(word) | (word & Word.highBits)
             if marks != 0 { return cursor + Word.firstMark(marks) }
             cursor += 8
         }
@@ -33,16 +33,16 @@ extension JSONParser {
     private static func scanRest(
         of start: Cursor, from stop: Cursor, text: Cursor
     ) throws(JSONSyntaxError) -> ScannedString {
-        var read: Cursor = stop
-        var write: Cursor = stop
-        var isBroken: Bool = false
+        var read = stop
+        var write = stop
+        var isBroken = false
         while true {
-            let run: Cursor = read
+            let run = read
             while true {
                 read = skipPlainASCII(read)
                 guard read.pointee >= 0x80 else { break }
                 repeat {
-                    guard let next: Cursor = skipMultibyte(read) else {
+                    guard let next = skipMultibyte(read) else {
                         throw JSONSyntaxError(problem: .invalidUTF8, offset: read - text)
                     }
                     read = next
@@ -57,11 +57,11 @@ extension JSONParser {
             guard read.pointee == ASCII.backslash else {
                 throw JSONSyntaxError(problem: .controlCharacter, offset: read - text)
             }
-            guard let (value, length): (UInt32, Int) = escape(at: read) else {
+            guard let (value, length) = escape(at: read) else {
                 throw JSONSyntaxError(problem: .invalidEscape, offset: read - text)
             }
             read += length
-            if let scalar: Unicode.Scalar = Unicode.Scalar(value) {
+            if let scalar = Unicode.Scalar(value) {
                 UTF8.encode(scalar) { (byte: UInt8) in
                     write.pointee = byte
                     write += 1
@@ -75,15 +75,15 @@ extension JSONParser {
     /// Nil unless a well-formed sequence of two to four bytes starts here (RFC 3629, section 4).
     @inline(__always)
     private static func skipMultibyte(_ cursor: Cursor) -> Cursor? {
-        let word: UInt64 = Word.load(cursor)
+        let word = Word.load(cursor)
         if word & 0xC0_C0F0 == 0x80_80E0 {
             // E0 80...9F is overlong, and ED A0...BF is a surrogate.
-            let telling: UInt64 = word & 0x200F
+            let telling = word & 0x200F
             return telling != 0 && telling != 0x200D ? cursor + 3 : nil
         }
         if word & 0xC0E0 == 0x80C0 { return word & 0x1E != 0 ? cursor + 2 : nil }
         guard word & 0xC0C0_C0F8 == 0x8080_80F0 else { return nil }
-        let plane: UInt64 = (word & 7) &<< 2 | (word &>> 12) & 3
+        let plane = (word & 7) &<< 2 | (word &>> 12) & 3
         return plane >= 1 && plane <= 16 ? cursor + 4 : nil
     }
 
@@ -99,9 +99,8 @@ extension JSONParser {
         case UInt8(ascii: "f"): return (0x0C, 2)
         default: break
         }
-        guard let high: UInt32 = codeUnit(at: cursor) else { return nil }
-        guard high & 0xFC00 == 0xD800, let low: UInt32 = codeUnit(at: cursor + 6),
-            low & 0xFC00 == 0xDC00
+        guard let high = codeUnit(at: cursor) else { return nil }
+        guard high & 0xFC00 == 0xD800, let low = codeUnit(at: cursor + 6), low & 0xFC00 == 0xDC00
         else { return (high, 6) }
         return (0x10000 + (high & 0x3FF) << 10 + low & 0x3FF, 12)
     }
@@ -111,8 +110,8 @@ extension JSONParser {
         guard cursor[0] == ASCII.backslash, cursor[1] == UInt8(ascii: "u") else { return nil }
         var value: UInt32 = 0
         for offset in 2..<6 {
-            let byte: UInt8 = cursor[offset]
-            let letter: UInt8 = (byte | 0x20) &- UInt8(ascii: "a")
+            let byte = cursor[offset]
+            let letter = (byte | 0x20) &- UInt8(ascii: "a")
             guard ASCII.isDigit(byte) || letter < 6 else { return nil }
             value = value << 4 | UInt32(letter < 6 ? letter + 10 : byte - ASCII.zero)
         }

@@ -36,21 +36,21 @@ struct JSONParser {
 
     @inline(__always)
     mutating func parse() throws(JSONSyntaxError) {
-        var scopeCapacity: Int = 16
+        var scopeCapacity = 16
         var outer: UnsafeMutablePointer<Scope> = .allocate(capacity: scopeCapacity)
         defer { outer.deallocate() }
-        var depth: Int = 0
-        var scope: Scope = Scope(token: 0, closer: 0)
-        var cursor: Cursor = skipSpace(text)
+        var depth = 0
+        var scope = Scope(token: 0, closer: 0)
+        var cursor = skipSpace(text)
 
         while true {
             if tokenCount &+ 2 > capacity { Self.grow(&tokens, &capacity) }
             scope.count &+= 1
             if scope.closer == ASCII.closeBrace { cursor = try scanKey(cursor, &scope.keys) }
 
-            let first: UInt8 = cursor.pointee
+            let first = cursor.pointee
             if first == ASCII.quote {
-                let string: ScannedString = try scanString(cursor + 1)
+                let string = try scanString(cursor + 1)
                 append(string.isBroken ? .brokenString : .string, cursor + 1, string.count)
                 cursor = string.next
             } else if first | 0x20 == ASCII.openBrace {
@@ -77,7 +77,7 @@ struct JSONParser {
                     return
                 }
                 if cursor.pointee == ASCII.comma { break }
-                let isObject: Bool = scope.closer == ASCII.closeBrace
+                let isObject = scope.closer == ASCII.closeBrace
                 guard cursor.pointee == scope.closer else {
                     throw error(.expected(isObject ? "',' or '}'" : "',' or ']'"), at: cursor)
                 }
@@ -120,9 +120,9 @@ struct JSONParser {
 
     @inline(__always)
     private func skipSpace(_ start: Cursor) -> Cursor {
-        var cursor: Cursor = start
+        var cursor = start
         while cursor.pointee <= ASCII.space {
-            let byte: UInt8 = cursor.pointee
+            let byte = cursor.pointee
             guard
                 byte == ASCII.space || byte == ASCII.newline || byte == ASCII.carriageReturn
                     || byte == ASCII.tab
@@ -146,24 +146,24 @@ struct JSONParser {
         guard start.pointee == ASCII.quote else {
             throw error(.expected("a key in double quotes"), at: start)
         }
-        let key: ScannedString = try scanString(start + 1)
+        let key = try scanString(start + 1)
         guard !key.isBroken else { throw error(.unpairedSurrogate, at: start) }
-        let hash: UInt32 = JSONKey.hash(start + 1, count: key.count)
+        let hash = JSONKey.hash(start + 1, count: key.count)
         tokens[tokenCount] = JSONToken(
             kind: .string, isFlagged: seen.insert(hash),
             start: UInt32(truncatingIfNeeded: start + 1 - text),
             count: UInt32(truncatingIfNeeded: key.count), link: hash)
         tokenCount &+= 1
 
-        let colon: Cursor = key.next.pointee == ASCII.colon ? key.next : skipSpace(key.next)
+        let colon = key.next.pointee == ASCII.colon ? key.next : skipSpace(key.next)
         guard colon.pointee == ASCII.colon else { throw error(.expected("':'"), at: colon) }
         return skipSpace(colon + 1)
     }
 
     @inline(__always)
     private mutating func scanNumber(_ start: Cursor) throws(JSONSyntaxError) -> Cursor {
-        let digits: Cursor = start.pointee == ASCII.minus ? start + 1 : start
-        var cursor: Cursor = try scanDigits(digits)
+        let digits = start.pointee == ASCII.minus ? start + 1 : start
+        var cursor = try scanDigits(digits)
         guard digits.pointee != ASCII.zero || cursor == digits + 1 else {
             throw error(.leadingZero, at: digits)
         }
@@ -174,7 +174,7 @@ struct JSONParser {
         }
         if ASCII.isExponentMark(cursor.pointee) {
             kind = .decimal
-            let isSigned: Bool = cursor[1] == ASCII.plus || cursor[1] == ASCII.minus
+            let isSigned = cursor[1] == ASCII.plus || cursor[1] == ASCII.minus
             cursor = try scanDigits(cursor + (isSigned ? 2 : 1))
         }
         append(kind, start, cursor - start)
@@ -183,7 +183,7 @@ struct JSONParser {
 
     @inline(__always)
     private func scanDigits(_ start: Cursor) throws(JSONSyntaxError) -> Cursor {
-        var cursor: Cursor = start
+        var cursor = start
         while Word.notDigits(Word.load(cursor)) == 0 { cursor += 8 }
         cursor += Word.firstMark(Word.notDigits(Word.load(cursor)))
         guard cursor != start else { throw error(.expected("a digit"), at: start) }
@@ -192,7 +192,7 @@ struct JSONParser {
 
     @inline(__always)
     private mutating func scanLiteral(_ start: Cursor) throws(JSONSyntaxError) -> Cursor {
-        let word: UInt64 = Word.load(start)
+        let word = Word.load(start)
         if word & 0xFFFF_FFFF == Literal.null {
             append(.null, start, 4)
         } else if word & 0xFFFF_FFFF == Literal.true {

@@ -16,8 +16,8 @@ struct JSONSyntaxError: Error {
 
     /// `text` is the UTF-8 that was parsed, before any unescaping.
     func decodingError(in text: UnsafeRawBufferPointer) -> DecodingError {
-        var line: Int = 1
-        var column: Int = 1
+        var line = 1
+        var column = 1
         for byte in text.prefix(offset) {
             if byte == ASCII.newline {
                 (line, column) = (line + 1, 1)
@@ -25,7 +25,7 @@ struct JSONSyntaxError: Error {
                 column += 1
             }
         }
-        let cause: String = cause(found: offset < text.count ? text[offset] : nil)
+        let cause = cause(found: offset < text.count ? text[offset] : nil)
         return .invalidJSON("Invalid JSON at line \(line), column \(column): \(cause).")
     }
 

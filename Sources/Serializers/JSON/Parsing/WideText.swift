@@ -8,7 +8,7 @@ struct WideText {
     @inline(__always)
     init?(detecting bytes: UnsafeRawBufferPointer) {
         guard bytes.count >= 2 else { return nil }
-        let isLong: Bool = bytes.count >= 4
+        let isLong = bytes.count >= 4
         switch (bytes[0], bytes[1]) {
         case (0, 0): (width, isBigEndian) = (4, true)
         case (0, _), (0xFE, 0xFF): (width, isBigEndian) = (2, true)
@@ -26,7 +26,7 @@ struct WideText {
         }
         var result: [UInt8] = []
         result.reserveCapacity(bytes.count / width)
-        let hadError: Bool =
+        let hadError =
             width == 2
             ? transcode(
                 units.lazy.map { UInt16($0) }.makeIterator(), from: UTF16.self, to: UTF8.self,

@@ -42,8 +42,8 @@ final class JSONCaches {
     /// Nil when the type's own `init(from:)` reads it.
     @inline(__always)
     func reader(for type: any Decodable.Type) -> Unmanaged<JSONReader>? {
-        if let known: Unmanaged<JSONReader>? = readers[ObjectIdentifier(type)] { return known }
-        let reader: Unmanaged<JSONReader>? = own(JSONReader.builtIn(for: type))
+        if let known = readers[ObjectIdentifier(type)] { return known }
+        let reader = own(JSONReader.builtIn(for: type))
         readers.insert(reader, for: ObjectIdentifier(type))
         return reader
     }
@@ -51,8 +51,8 @@ final class JSONCaches {
     /// Nil when the type's own `encode(to:)` writes it.
     @inline(__always)
     func writer(for type: any Encodable.Type) -> Unmanaged<JSONWriter>? {
-        if let known: Unmanaged<JSONWriter>? = writers[ObjectIdentifier(type)] { return known }
-        let writer: Unmanaged<JSONWriter>? = own(JSONWriter.builtIn(for: type))
+        if let known = writers[ObjectIdentifier(type)] { return known }
+        let writer = own(JSONWriter.builtIn(for: type))
         writers.insert(writer, for: ObjectIdentifier(type))
         return writer
     }
@@ -74,7 +74,7 @@ final class JSONCaches {
         numberings.append(
             KeyNumbering { [style = keys.style] in style.key(Key.self, forWireName: $0)?.intValue })
         let made: KeyedContainers<Key> = KeyedContainers(style: keys.style, tag: tag)
-        let address: UnsafeMutableRawPointer = Unmanaged.passUnretained(made).toOpaque()
+        let address = Unmanaged.passUnretained(made).toOpaque()
         owned.append(made)
         containers.insert(address, for: ObjectIdentifier(type))
         return address

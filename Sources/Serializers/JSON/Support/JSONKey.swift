@@ -25,9 +25,9 @@ struct JSONKey {
     /// Looks at the first and last eight bytes only, because the parser runs it on every key.
     @inline(__always)
     static func hash(_ bytes: UnsafePointer<UInt8>, count: Int) -> UInt32 {
-        let head: UInt64 = Word.load(bytes, count: count)
-        let tail: UInt64 = count > 8 ? Word.load(bytes + (count &- 8)) : 0
-        let mixed: UInt64 = head ^ (tail &>> 27 | tail &<< 37) ^ UInt64(truncatingIfNeeded: count)
+        let head = Word.load(bytes, count: count)
+        let tail = count > 8 ? Word.load(bytes + (count &- 8)) : 0
+        let mixed = head ^ (tail &>> 27 | tail &<< 37) ^ UInt64(truncatingIfNeeded: count)
         return UInt32(truncatingIfNeeded: ((mixed ^ mixed &>> 32) &* Word.hashMultiplier) &>> 32)
     }
 
@@ -35,7 +35,7 @@ struct JSONKey {
     @inline(__always)
     func equals(_ other: UnsafePointer<UInt8>) -> Bool {
         guard count > 8 else { return Word.load(other, count: count) == Word.load(bytes) }
-        var offset: Int = 0
+        var offset = 0
         while offset &+ 8 < count {
             if Word.load(other + offset) != Word.load(bytes + offset) { return false }
             offset &+= 8
@@ -49,8 +49,8 @@ final class JSONKeyStorage {
     let key: JSONKey
 
     init(_ name: String) {
-        var text: [UInt8] = Array(name.utf8)
-        let count: Int = text.count
+        var text = Array(name.utf8)
+        let count = text.count
         let padding: Repeated<UInt8> = repeatElement(0, count: JSONKey.padding)
         text += padding
         text.append(ASCII.quote)
@@ -87,9 +87,9 @@ struct KeyFilter {
     /// Adds a key by its hash, and returns whether it may have been there already.
     @inline(__always)
     mutating func insert(_ hash: UInt32) -> Bool {
-        let firstBit: UInt64 = 1 &<< UInt64(hash &>> 26)
-        let secondBit: UInt64 = 1 &<< UInt64(hash &>> 20)
-        let isNew: Bool = (firstBit & ~first) | (secondBit & ~second) != 0
+        let firstBit = 1 &<< UInt64(hash &>> 26)
+        let secondBit = 1 &<< UInt64(hash &>> 20)
+        let isNew = (firstBit & ~first) | (secondBit & ~second) != 0
         first |= firstBit
         second |= secondBit
         return !isNew

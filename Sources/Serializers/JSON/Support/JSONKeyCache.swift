@@ -49,11 +49,11 @@ final class JSONKeyCache {
 
     @inline(__always)
     func key(for name: String, converted: Bool) -> JSONKey {
-        let bits: (UInt64, UInt64) = Self.bits(of: name)
-        let hash: UInt64 = (bits.0 ^ bits.1 &>> 3 ^ bits.1 &<< 32) &* Word.hashMultiplier
-        var position: Int = Int(truncatingIfNeeded: hash &>> 53)
+        let bits = Self.bits(of: name)
+        let hash = (bits.0 ^ bits.1 &>> 3 ^ bits.1 &<< 32) &* Word.hashMultiplier
+        var position = Int(truncatingIfNeeded: hash &>> 53)
         while slots[position] != 0 {
-            let entry: UnsafeMutablePointer<Entry> = entries + (Int(slots[position]) &- 1)
+            let entry = entries + (Int(slots[position]) &- 1)
             if entry.pointee.bits == bits, entry.pointee.isConverted == converted {
                 return entry.pointee.key
             }
@@ -74,7 +74,7 @@ final class JSONKeyCache {
 
     @inline(never)
     private func insert(_ name: String, converted: Bool, at position: Int) -> JSONKey {
-        let storage: JSONKeyStorage = JSONKeyStorage(converted ? style.wireName(for: name) : name)
+        let storage = JSONKeyStorage(converted ? style.wireName(for: name) : name)
         if retained.count == Self.mostKeys {
             slots.update(repeating: 0, count: Self.slotCount)
             retained.removeAll(keepingCapacity: true)

@@ -85,7 +85,7 @@ package final class JSONRecord: @unchecked Sendable {
                     shortcut: Self.shortcuts.first { $0.type == field.plainType }?.shortcut
                         ?? .other,
                     mayBeLeftOut: field.isLeftOut != nil, keepsValueOnNull: field.keepsValueOnNull))
-            guard let fallback: String = field.fallbackKey else { continue }
+            guard let fallback = field.fallbackKey else { continue }
             keys.append(JSONKeyStorage(fallback))
             steps[index].fallbackKey = keys.last?.key
         }
@@ -98,10 +98,9 @@ package final class JSONRecord: @unchecked Sendable {
 
     package func read(_ object: JSONNode, into storage: UnsafeMutableRawPointer) throws {
         for index in 0..<count {
-            let step: UnsafeMutablePointer<Step> = steps + index
+            let step = steps + index
             guard
-                let token: Int = object.memberIndex(step.pointee.key)
-                    ?? fallbackIndex(index, in: object)
+                let token = object.memberIndex(step.pointee.key) ?? fallbackIndex(index, in: object)
             else {
                 if fields[index].isRequired { throw missing(index, in: object) }
                 continue
@@ -109,7 +108,7 @@ package final class JSONRecord: @unchecked Sendable {
             // Computed, because a stored node would retain the document.
             var node: JSONNode { object.node(at: token) }
             if step.pointee.keepsValueOnNull, node.isNull { continue }
-            let slot: UnsafeMutableRawPointer = storage + step.pointee.offset
+            let slot = storage + step.pointee.offset
             switch step.pointee.shortcut {
             case .int: try Int.assign(node, to: slot)
             case .int64: try Int64.assign(node, to: slot)
@@ -126,8 +125,8 @@ package final class JSONRecord: @unchecked Sendable {
     package func write(_ storage: UnsafeRawPointer, to output: JSONOutput) throws {
         try output.begin(.object)
         for index in 0..<count {
-            let step: UnsafeMutablePointer<Step> = steps + index
-            let address: UnsafeRawPointer = storage + step.pointee.offset
+            let step = steps + index
+            let address = storage + step.pointee.offset
             if step.pointee.mayBeLeftOut, isLeftOut(index, at: address) { continue }
             output.writeKey(step.pointee.key)
             switch step.pointee.shortcut {

@@ -122,7 +122,7 @@ extension Optional: JSONScalar where Wrapped: JSONScalar {
 
     @inline(__always)
     func write(to output: JSONOutput) throws {
-        guard let value: Wrapped = self else { return output.writeNull() }
+        guard let value = self else { return output.writeNull() }
         try value.write(to: output)
     }
 }

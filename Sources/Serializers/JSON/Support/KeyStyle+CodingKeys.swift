@@ -5,7 +5,7 @@ extension KeyStyle {
     func key<Key: CodingKey>(_ type: Key.Type, forWireName name: String) -> Key? {
         if let key = Key(stringValue: name) { return key }
         guard rule != nil else { return nil }
-        let candidates: [Key] =
+        let candidates =
             (type as? any CaseIterable.Type).map { Self.cases(of: $0).compactMap { $0 as? Key } }
             ?? likelyPropertyNames(for: name).compactMap { Key(stringValue: $0) }
         return candidates.first { wireName(for: $0.stringValue) == name }
@@ -27,9 +27,9 @@ extension KeyStyle {
     }
 
     private static func camelCaseNames(for wireName: String) -> [String] {
-        let lead: Substring = wireName.prefix { $0 == "_" }
-        let words: [Substring] = wireName.split { !$0.isLetter && !$0.isNumber }
-        guard let first: Substring = words.first else { return [] }
+        let lead = wireName.prefix { $0 == "_" }
+        let words = wireName.split { !$0.isLetter && !$0.isNumber }
+        guard let first = words.first else { return [] }
         let plain: [String] =
             [lead + first.prefix(1).lowercased() + first.dropFirst()]
             + words.dropFirst().map { $0.prefix(1).uppercased() + $0.dropFirst() }
@@ -37,11 +37,11 @@ extension KeyStyle {
         // Up to two words are acronyms, which keeps the number of guesses small.
         var guesses: [(words: [String], acronyms: Int)] = [(plain, 0)]
         for (position, word) in words.enumerated().prefix(8) {
-            let spellings: [String] =
+            let spellings =
                 [word.uppercased()] + (word.last == "s" ? [word.dropLast().uppercased() + "s"] : [])
             for guess in guesses where guess.acronyms < 2 {
                 for spelling in spellings {
-                    var words: [String] = guess.words
+                    var words = guess.words
                     words[position] = spelling
                     guesses.append((words, guess.acronyms + 1))
                 }

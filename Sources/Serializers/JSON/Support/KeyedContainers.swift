@@ -10,8 +10,8 @@ final class KeyedContainers<Key: CodingKey> {
 
     init(style: KeyStyle, tag: KeyNumbering.Tag) {
         // Keys that are data stay as they are.
-        let isData: Bool = isDictionaryKey(Key.self)
-        let converts: Bool = style.rule != nil && Key.self != VerbatimKey.self && !isData
+        let isData = isDictionaryKey(Key.self)
+        let converts = style.rule != nil && Key.self != VerbatimKey.self && !isData
         decoder = JSONObjectDecoder<Key>.maker(converts: converts, tag: tag)
         // A dictionary's order differs from run to run.
         encoder = JSONObjectEncoder<Key>.maker(converts: converts, sorts: isData, tag: tag)

@@ -20,15 +20,15 @@ package struct StackGuard {
 
     package static func forCurrentThread() -> StackGuard {
         #if canImport(Darwin)
-        let top: UInt = UInt(bitPattern: pthread_get_stackaddr_np(pthread_self()))
-        let size: UInt = UInt(pthread_get_stacksize_np(pthread_self()))
+        let top = UInt(bitPattern: pthread_get_stackaddr_np(pthread_self()))
+        let size = UInt(pthread_get_stacksize_np(pthread_self()))
         return StackGuard(lowestAddress: top - size, size: size)
         #else
-        var attributes: pthread_attr_t = pthread_attr_t()
+        var attributes = pthread_attr_t()
         guard threadAttributes(pthread_self(), &attributes) == 0 else { return unchecked }
         defer { pthread_attr_destroy(&attributes) }
         var address: UnsafeMutableRawPointer? = nil
-        var size: Int = 0
+        var size = 0
         pthread_attr_getstack(&attributes, &address, &size)
         return StackGuard(lowestAddress: UInt(bitPattern: address), size: UInt(size))
         #endif
@@ -38,8 +38,8 @@ package struct StackGuard {
     @inline(__always)
     package var isNearlyFull: Bool {
         var marker: UInt8 = 0
-        let here: UInt = withUnsafeMutablePointer(to: &marker) { UInt(bitPattern: $0) }
-        let room: UInt = here &- lowestAddress
+        let here = withUnsafeMutablePointer(to: &marker) { UInt(bitPattern: $0) }
+        let room = here &- lowestAddress
         return room <= size ? room < Self.margin : isNearlyFull(probing: Int(here & 1) + 1)
     }
 

@@ -22,8 +22,7 @@ struct TypeTable<Value>: ~Copyable {
     mutating func insert(_ value: Value, for type: ObjectIdentifier) {
         count += 1
         if count * 4 > mask {
-            let old: UnsafeBufferPointer<Entry?> = UnsafeBufferPointer(
-                start: slots, count: mask + 1)
+            let old = UnsafeBufferPointer(start: slots, count: mask + 1)
             slots = Self.freeSlots(old.count * 2)
             mask = old.count * 2 - 1
             for case let entry? in old { slot(for: entry.type).pointee = entry }
@@ -41,11 +40,9 @@ struct TypeTable<Value>: ~Copyable {
     /// The slot that holds `type`, or the free one where it belongs.
     @inline(__always)
     private func slot(for type: ObjectIdentifier) -> UnsafeMutablePointer<Entry?> {
-        let hash: UInt64 = UInt64(UInt(bitPattern: type)) &* Word.hashMultiplier
-        var position: Int = Int(truncatingIfNeeded: hash &>> 40) & mask
-        while let other: ObjectIdentifier = slots[position]?.type, other != type {
-            position = (position &+ 1) & mask
-        }
+        let hash = UInt64(UInt(bitPattern: type)) &* Word.hashMultiplier
+        var position = Int(truncatingIfNeeded: hash &>> 40) & mask
+        while let other = slots[position]?.type, other != type { position = (position &+ 1) & mask }
         return slots + position
     }
 }

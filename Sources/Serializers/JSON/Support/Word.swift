@@ -18,7 +18,7 @@ enum Word {
     /// The first `count` bytes, at most eight, with zeros after them.
     @inline(__always)
     static func load(_ bytes: UnsafePointer<UInt8>, count: Int) -> UInt64 {
-        let bits: UInt64 = UInt64(truncatingIfNeeded: count) &* 8
+        let bits = UInt64(truncatingIfNeeded: count) &* 8
         return load(bytes) & (count >= 8 ? .max : (1 &<< bits) &- 1)
     }
 
@@ -32,8 +32,8 @@ enum Word {
             return placed(bytes[0], at: 0) | placed(bytes[count / 2], at: count / 2)
                 | placed(bytes[count &- 1], at: count &- 1)
         }
-        let raw: UnsafeRawPointer = UnsafeRawPointer(bytes)
-        let last: UInt32 = raw.loadUnaligned(fromByteOffset: count &- 4, as: UInt32.self)
+        let raw = UnsafeRawPointer(bytes)
+        let last = raw.loadUnaligned(fromByteOffset: count &- 4, as: UInt32.self)
         return placed(raw.loadUnaligned(as: UInt32.self).littleEndian, at: 0)
             | placed(last.littleEndian, at: count &- 4)
     }
@@ -47,8 +47,8 @@ enum Word {
     @inline(__always)
     static func needingEscape(_ word: UInt64) -> UInt64 {
         // Flipping bit 1 moves the quote to 0x20 and keeps control characters below it.
-        let lowOrQuote: UInt64 = (word ^ 0x0202_0202_0202_0202) &- 0x2121_2121_2121_2121
-        let backslash: UInt64 = (word ^ 0x5C5C_5C5C_5C5C_5C5C) &- 0x0101_0101_0101_0101
+        let lowOrQuote = (word ^ 0x0202_0202_0202_0202) &- 0x2121_2121_2121_2121
+        let backslash = (word ^ 0x5C5C_5C5C_5C5C_5C5C) &- 0x0101_0101_0101_0101
         return (lowOrQuote | backslash) & ~word & highBits
     }
 

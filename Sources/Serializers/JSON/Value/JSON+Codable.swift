@@ -4,16 +4,14 @@ import Foundation
 extension JSON: Codable {
     /// With another decoder than `JSONCoder`'s, keys are sorted, since their order is unknown.
     public init(from decoder: any Decoder) throws {
-        if let own: JSONValueDecoder = decoder as? JSONValueDecoder {
+        if let own = decoder as? JSONValueDecoder {
             try self.init(own.node)
-        } else if let object: KeyedDecodingContainer<VerbatimKey> = try? decoder.container(
-            keyedBy: VerbatimKey.self)
-        {
-            let keys: [VerbatimKey] = object.allKeys.sorted { $0.stringValue < $1.stringValue }
+        } else if let object = try? decoder.container(keyedBy: VerbatimKey.self) {
+            let keys = object.allKeys.sorted { $0.stringValue < $1.stringValue }
             self.init(
                 members: try keys.map { ($0.stringValue, try object.decode(JSON.self, forKey: $0)) }
             )
-        } else if var array: any UnkeyedDecodingContainer = try? decoder.unkeyedContainer() {
+        } else if var array = try? decoder.unkeyedContainer() {
             var elements: [JSON] = []
             while !array.isAtEnd { elements.append(try array.decode(JSON.self)) }
             self.init(elements)
@@ -25,14 +23,14 @@ extension JSON: Codable {
     private init(scalar container: any SingleValueDecodingContainer) throws {
         if container.decodeNil() {
             self = .null
-        } else if let value: Bool = try? container.decode(Bool.self) {
+        } else if let value = try? container.decode(Bool.self) {
             self.init(value)
-        } else if let value: String = try? container.decode(String.self) {
+        } else if let value = try? container.decode(String.self) {
             self.init(value)
-        } else if let value: Decimal = try? container.decode(Decimal.self) {
+        } else if let value = try? container.decode(Decimal.self) {
             // Before the integers, which Foundation reads by rounding a long fraction away.
             self.init(value)
-        } else if let value: Int64 = try? container.decode(Int64.self) {
+        } else if let value = try? container.decode(Int64.self) {
             self.init(value)
         } else {
             self.init(try container.decode(Double.self))
@@ -41,20 +39,17 @@ extension JSON: Codable {
 
     public func encode(to encoder: any Encoder) throws {
         // Our own encoder takes the value whole, unless a model has begun a container to add it to.
-        if let own: JSONValueEncoder = encoder as? JSONValueEncoder, own.slot.isEmpty {
-            return try own.encode(self)
-        }
+        if let own = encoder as? JSONValueEncoder, own.slot.isEmpty { return try own.encode(self) }
         if let object: JSONObject {
-            var container: KeyedEncodingContainer<VerbatimKey> = encoder.container(
-                keyedBy: VerbatimKey.self)
+            var container = encoder.container(keyedBy: VerbatimKey.self)
             for (key, value) in zip(object.keys, object.values) {
                 try container.encode(value, forKey: VerbatimKey(stringValue: key))
             }
-        } else if let elements: [JSON] = array {
-            var container: any UnkeyedEncodingContainer = encoder.unkeyedContainer()
+        } else if let elements = array {
+            var container = encoder.unkeyedContainer()
             for element in elements { try container.encode(element) }
         } else {
-            var container: any SingleValueEncodingContainer = encoder.singleValueContainer()
+            var container = encoder.singleValueContainer()
             try encodeScalar(into: &container)
         }
     }
@@ -71,9 +66,9 @@ extension JSON: Codable {
                 try container.encode(value)
             } else if let value: UInt64 = integer() {
                 try container.encode(value)
-            } else if let value: Double = double, JSON(value) == self || decimal == nil {
+            } else if let value = double, JSON(value) == self || decimal == nil {
                 try container.encode(value)
-            } else if let value: Decimal = decimal {
+            } else if let value = decimal {
                 try container.encode(value)
             } else {
                 throw EncodingError.invalidValue(

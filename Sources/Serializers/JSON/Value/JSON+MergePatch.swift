@@ -10,18 +10,16 @@ extension JSON {
     /// The JSON Merge Patch (RFC 7396) that turns `old` into `new`: what changed, with null for
     /// what is gone. An array that changed is sent whole.
     public static func mergePatch(from old: JSON, to new: JSON) -> JSON {
-        guard let oldRoot: JSONObject = old.object, let newRoot: JSONObject = new.object else {
-            return new
-        }
+        guard let oldRoot = old.object, let newRoot = new.object else { return new }
         var outer: [Comparison] = []
-        var current: Comparison = Comparison(old: oldRoot, new: newRoot)
+        var current = Comparison(old: oldRoot, new: newRoot)
         while true {
             if current.position < current.new.keys.count {
-                let key: String = current.new.keys[current.position]
-                let value: JSON = current.new.values[current.position]
-                let before: JSON? = current.old[key]
+                let key = current.new.keys[current.position]
+                let value = current.new.values[current.position]
+                let before = current.old[key]
                 current.position += 1
-                if let was: JSONObject = before?.object, let now: JSONObject = value.object {
+                if let was = before?.object, let now = value.object {
                     outer.append(current)
                     current = Comparison(old: was, new: now)
                 } else if before != .some(value) {
@@ -34,11 +32,11 @@ extension JSON {
             where current.new[key] == .none && !value.isNull {
                 current.changes.insert(.null, for: key)
             }
-            let changes: JSONObject = current.changes
+            let changes = current.changes
             guard !outer.isEmpty else { return JSON(storage: .object(changes)) }
             current = outer.removeLast()
             if !changes.keys.isEmpty {
-                let key: String = current.new.keys[current.position - 1]
+                let key = current.new.keys[current.position - 1]
                 current.changes.insert(JSON(storage: .object(changes)), for: key)
             }
         }

@@ -29,9 +29,9 @@ extension JSON {
 
     package init(_ root: JSONNode) throws {
         var open: [Partial] = []
-        var next: Int = root.index
+        var next = root.index
         while true {
-            var node: JSONNode = root.node(at: open.last?.node.kind == .object ? next + 1 : next)
+            var node = root.node(at: open.last?.node.kind == .object ? next + 1 : next)
             next = node.index + 1
             var value: JSON
             switch node.kind {
@@ -40,9 +40,7 @@ extension JSON {
             case .string, .brokenString: value = JSON(try node.string())
             case .integer, .decimal:
                 // As an integer, `-0` would lose its sign.
-                let short: Int64? = node.shortInteger.flatMap {
-                    $0 != 0 || node.count == 1 ? $0 : nil
-                }
+                let short = node.shortInteger.flatMap { $0 != 0 || node.count == 1 ? $0 : nil }
                 value = JSON(storage: short.map(Storage.integer) ?? .number(node.text))
             case .array, .object:
                 guard node.count == 0 else {
@@ -59,7 +57,7 @@ extension JSON {
                 }
                 open[open.count - 1].add(value, readFrom: node.index)
                 guard open[open.count - 1].remaining == 0 else { break }
-                let finished: Partial = open.removeLast()
+                let finished = open.removeLast()
                 (value, node) = (finished.value, finished.node)
             }
         }
@@ -70,7 +68,7 @@ extension JSONOutput {
     func write(_ root: JSON, formatting: JSONCoder.Formatting = []) throws {
         // An array has no keys. How far each has come is the count of its level.
         var open: [(keys: [String]?, values: [JSON])] = []
-        var value: JSON = root
+        var value = root
         func breakLine(indent: Int) {
             guard formatting.contains(.pretty) else { return }
             append(ASCII.newline)
@@ -89,21 +87,21 @@ extension JSONOutput {
                 try begin(.array)
                 open.append((nil, elements))
             case .object(let given):
-                let object: JSONObject = formatting.contains(.sortedKeys) ? given.sorted() : given
+                let object = formatting.contains(.sortedKeys) ? given.sorted() : given
                 try beginObject()
                 open.append((object.keys, object.values))
             }
 
-            while let count: Int = open.last?.values.count, top.pointee.count == count {
+            while let count = open.last?.values.count, top.pointee.count == count {
                 if count > 0 { breakLine(indent: open.count - 1) }
                 end(open.removeLast().keys == nil ? ASCII.closeBracket : ASCII.closeBrace)
             }
             guard !open.isEmpty else { return }
 
-            let position: Int = top.pointee.count
+            let position = top.pointee.count
             separate()
             breakLine(indent: open.count)
-            if let key: String = open[open.count - 1].keys?[position] {
+            if let key = open[open.count - 1].keys?[position] {
                 writeSeparatedKey(key)
                 if formatting.contains(.pretty) { append(ASCII.space) }
             }

@@ -61,7 +61,7 @@ public struct JSON: Sendable {
 
     /// An object, with its keys in the given order. Of repeated keys the last value wins.
     public init(members: some Sequence<(key: String, value: JSON)>) {
-        var object: JSONObject = JSONObject(capacity: members.underestimatedCount)
+        var object = JSONObject(capacity: members.underestimatedCount)
         for (key, value) in members { object[key] = .some(value) }
         storage = .object(object)
     }
@@ -147,13 +147,11 @@ public struct JSON: Sendable {
     /// that does not exist does nothing.
     public subscript(index: Int) -> JSON {
         get {
-            guard let elements: [JSON] = array, elements.indices.contains(index) else {
-                return .null
-            }
+            guard let elements = array, elements.indices.contains(index) else { return .null }
             return elements[index]
         }
         set {
-            guard var elements: [JSON] = array, index >= 0, index <= elements.count else { return }
+            guard var elements = array, index >= 0, index <= elements.count else { return }
             storage = .null
             if index == elements.count {
                 elements.append(newValue)
@@ -170,7 +168,7 @@ public struct JSON: Sendable {
     }
 
     private mutating func changeObject(_ change: (inout JSONObject) -> Void) {
-        var members: JSONObject = object ?? JSONObject()
+        var members = object ?? JSONObject()
         // Letting go first leaves one owner, so the change copies nothing.
         storage = .null
         change(&members)
@@ -197,8 +195,8 @@ extension JSON: ExpressibleByNilLiteral, ExpressibleByBooleanLiteral, Expressibl
 extension JSON: Hashable {
     /// Numbers are compared by value, and objects whatever the order of their keys.
     public static func == (left: JSON, right: JSON) -> Bool {
-        var pending: [(JSON, JSON)] = [(left, right)]
-        while let (left, right): (JSON, JSON) = pending.popLast() {
+        var pending = [(left, right)]
+        while let (left, right) = pending.popLast() {
             switch (left.storage, right.storage) {
             case (.null, .null): break
             case (.bool(let one), .bool(let other)) where one == other: break
@@ -211,11 +209,11 @@ extension JSON: Hashable {
                 pending += zip(one, other)
             case (.object(let one), .object(let other)) where one.keys.count == other.keys.count:
                 for (key, value) in zip(one.keys, one.values) {
-                    guard let match: JSON = other[key] else { return false }
+                    guard let match = other[key] else { return false }
                     pending.append((value, match))
                 }
             default:
-                guard let number: ExactNumber = left.exactNumber, number == right.exactNumber else {
+                guard let number = left.exactNumber, number == right.exactNumber else {
                     return false
                 }
             }
@@ -225,12 +223,12 @@ extension JSON: Hashable {
 
     public func hash(into hasher: inout Hasher) {
         // Each scalar is hashed with its path, and the sum does not depend on the order of keys.
-        var sum: Int = 0
+        var sum = 0
         var pending: [(path: Hasher, value: JSON)] = [(Hasher(), self)]
-        while let (start, value): (Hasher, JSON) = pending.popLast() {
-            var path: Hasher = start
+        while let (start, value) = pending.popLast() {
+            var path = start
             func descend(_ step: some Hashable, to child: JSON) {
-                var longer: Hasher = start
+                var longer = start
                 longer.combine(step)
                 pending.append((longer, child))
             }
@@ -253,7 +251,7 @@ extension JSON: Hashable {
 extension JSON: CustomStringConvertible {
     /// The compact JSON text.
     public var description: String {
-        let text: Data? = try? JSONCoder(maxDepth: .max).encode(self)
+        let text = try? JSONCoder(maxDepth: .max).encode(self)
         return text.map { String(decoding: $0, as: UTF8.self) } ?? "<JSON with a non-finite number>"
     }
 }

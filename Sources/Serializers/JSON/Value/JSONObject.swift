@@ -36,10 +36,8 @@ struct JSONObject: Sendable {
 
     /// Ordered by the keys' UTF-8 bytes.
     func sorted() -> JSONObject {
-        var result: JSONObject = JSONObject(capacity: keys.count)
-        let order: [Int] = keys.indices.sorted {
-            keys[$0].utf8.lexicographicallyPrecedes(keys[$1].utf8)
-        }
+        var result = JSONObject(capacity: keys.count)
+        let order = keys.indices.sorted { keys[$0].utf8.lexicographicallyPrecedes(keys[$1].utf8) }
         for position in order { result.append(keys[position], values[position]) }
         return result
     }

@@ -15,7 +15,7 @@ struct CallSample: Codable {
 extension CallSample {
     init(medianOf samples: [CallSample]) {
         func middle(_ figure: (CallSample) -> Double?) -> Double? {
-            let values: [Double] = samples.compactMap(figure)
+            let values = samples.compactMap(figure)
             return values.isEmpty ? nil : values.median
         }
         self.init(
@@ -43,15 +43,11 @@ struct CallJob: Codable {
     func spawn(on site: CallSite, seconds: Double) throws -> CallSample {
         if caller == .wrk { return try LoadTools.wrk(load, on: site, seconds: seconds) }
         if caller == .h2load { return try LoadTools.h2load(load, on: site, seconds: seconds) }
-        let job: Data = try JSONEncoder().encode(
-            CallJob(caller: caller, load: load, seconds: seconds))
-        var words: [String] = [
-            CommandLine.arguments[0], Self.flag, String(decoding: job, as: UTF8.self),
-        ]
+        let job = try JSONEncoder().encode(CallJob(caller: caller, load: load, seconds: seconds))
+        var words = [CommandLine.arguments[0], Self.flag, String(decoding: job, as: UTF8.self)]
         if load.isSecure, caller == .session {
             // URLSession on Linux trusts only the system's bundle, so its process sees ours there.
-            let script: String =
-                #"mount --bind "$0" /etc/ssl/certs/ca-certificates.crt && exec "$@""#
+            let script = #"mount --bind "$0" /etc/ssl/certs/ca-certificates.crt && exec "$@""#
             words = ["unshare", "-rm", "sh", "-c", script, site.authority.path] + words
         }
         return try JSONDecoder().decode(CallSample.self, from: Data(try command(words).utf8))
@@ -59,16 +55,15 @@ struct CallJob: Codable {
 
     /// Runs in the job's process, and prints its sample.
     func run() async throws {
-        let call: Caller.Call = try await caller.prepare(for: load, on: CallSite())
+        let call = try await caller.prepare(for: load, on: CallSite())
         try require(try await call() == CallSite.accounts, "\(name) decodes what nginx serves")
         _ = try await drive(call, tasks: load.inFlight, for: 0.2)
 
-        let cpu: Double = Usage.cpuSeconds
+        let cpu = Usage.cpuSeconds
         let start: ContinuousClock.Instant = .now
-        var latencies: [Float] = try await drive(
-            call, tasks: load.tasks, for: load.callsOnce ? 0 : seconds)
-        let count: Double = Double(latencies.count)
-        var sample: CallSample = CallSample(
+        var latencies = try await drive(call, tasks: load.tasks, for: load.callsOnce ? 0 : seconds)
+        let count = Double(latencies.count)
+        var sample = CallSample(
             perSecond: count / (start.duration(to: .now) / .seconds(1)),
             cpu: (Usage.cpuSeconds - cpu) / count * 1e6,
             peakMegabytes: Usage.peakResidentBytes.map { Double($0) / 1e6 })
@@ -78,7 +73,7 @@ struct CallJob: Codable {
 
         // Counting slows the threads down, so it has a turn of its own.
         if startCountingAllocations() {
-            let calls: Int = try await drive(call, tasks: min(load.tasks, 1000), for: 0.1).count
+            let calls = try await drive(call, tasks: min(load.tasks, 1000), for: 0.1).count
             sample.allocations = Double(stopCountingAllocations().count) / Double(calls)
         }
         print(String(decoding: try JSONEncoder().encode(sample), as: UTF8.self))

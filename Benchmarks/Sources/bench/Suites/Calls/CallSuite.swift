@@ -10,36 +10,36 @@ extension Suite {
             "ratio", "target", "calls/s", "median µs", "p99 µs", "CPU µs", "allocations", "peak MB",
         ]
     ) { harness in
-        let site: CallSite = try CallSite()
+        let site = try CallSite()
         try site.publish()
         var bars: [Chart.Group] = []
-        for load: Load in Load.all where harness.wants(load.name) {
+        for load in Load.all where harness.wants(load.name) {
             let peers: [Caller] = [.session, .errand, load.isSecure ? .h2load : .wrk]
-            let jobs: [CallJob] = peers.map { CallJob(caller: $0, load: load) }
-            let results: [CallResult] = try harness.interleave(load.name, jobs, on: site) {
+            let jobs = peers.map { CallJob(caller: $0, load: load) }
+            let results = try harness.interleave(load.name, jobs, on: site) {
                 $1.perSecond / $0.perSecond
             }
             bars.append(Chart.Group(title: load.name, bars: results.map { ($0.route, $0.ratio) }))
         }
         if harness.wants("pipeline") {
-            let jobs: [CallJob] = ([.session] + Caller.styles).map {
+            let jobs = ([.session] + Caller.styles).map {
                 CallJob(caller: $0, load: Load(tasks: 1))
             }
             try harness.interleave("pipeline, by CPU", jobs, on: site) { $0.cpu / $1.cpu }
         }
         if harness.wants("queued") {
-            let jobs: [CallJob] = [10_000, 100_000].map {
+            let jobs = [10_000, 100_000].map {
                 CallJob(caller: .errand, load: Load(tasks: $0, callsOnce: true))
             }
-            let results: [CallResult] = try harness.interleave("queued at once", jobs, on: site) {
+            let results = try harness.interleave("queued at once", jobs, on: site) {
                 $1.perSecond / $0.perSecond
             }
             // A quadratic step would make each call ten times slower, or memory a hundredfold.
-            let peaks: [Double] = results.compactMap(\.sample.peakMegabytes)
+            let peaks = results.compactMap(\.sample.peakMegabytes)
             try require(results.allSatisfy { $0.ratio > 0.5 }, "queued calls take linear time")
             try require(peaks.allSatisfy { $0 < 12 * peaks[0] }, "queued calls take linear memory")
         }
-        if let file: URL = harness.options.chart {
+        if let file = harness.options.chart {
             try Data(Chart(groups: bars).svg.utf8).write(to: file)
         }
     }
@@ -62,16 +62,16 @@ extension Harness {
         _ name: String, _ jobs: [CallJob], on site: CallSite,
         ratio: (_ first: CallSample, _ other: CallSample) -> Double
     ) throws -> [CallResult] {
-        let jobs: [CallJob] = jobs.filter { $0.name == options.route ?? $0.name }
+        let jobs = jobs.filter { $0.name == options.route ?? $0.name }
         var samples: [[CallSample]] = jobs.map { _ in [] }
         for _ in 0..<(options.rounds ?? 5) {
-            for index: Int in jobs.indices {
+            for index in jobs.indices {
                 samples[index].append(try jobs[index].spawn(on: site, seconds: options.seconds))
             }
         }
         return jobs.indices.map { index in
-            let sample: CallSample = CallSample(medianOf: samples[index])
-            let result: CallResult = CallResult(
+            let sample = CallSample(medianOf: samples[index])
+            let result = CallResult(
                 name: name, route: jobs[index].name,
                 ratio: zip(samples[0], samples[index]).map(ratio).median,
                 target: jobs[index].target, sample: sample)
@@ -123,10 +123,10 @@ struct CallSite {
     let files: URL
 
     init() throws {
-        let environment: [String: String] = ProcessInfo.processInfo.environment
-        guard let plain: URL = environment["ERRAND_NGINX_FAST"].flatMap(URL.init(string:)),
-            let secure: URL = environment["ERRAND_NGINX_FAST_HTTP2"].flatMap(URL.init(string:)),
-            let files: String = environment["ERRAND_SERVER_FILES"]
+        let environment = ProcessInfo.processInfo.environment
+        guard let plain = environment["ERRAND_NGINX_FAST"].flatMap(URL.init(string:)),
+            let secure = environment["ERRAND_NGINX_FAST_HTTP2"].flatMap(URL.init(string:)),
+            let files = environment["ERRAND_SERVER_FILES"]
         else { throw BenchError("calls needs nginx, which scripts/bench starts") }
         (self.plain, self.secure, self.files) = (plain, secure, URL(filePath: files))
     }
@@ -137,13 +137,13 @@ struct CallSite {
     func base(for load: Load) -> URL { load.isSecure ? secure : plain }
 
     func publish() throws {
-        let file: URL = files.appending(path: "www/" + Self.path)
+        let file = files.appending(path: "www/" + Self.path)
         try FileManager.default.createDirectory(
             at: file.deletingLastPathComponent(), withIntermediateDirectories: true)
-        let reply: Data = try JSONCoder().encode(Self.accounts)
+        let reply = try JSONCoder().encode(Self.accounts)
         try require((950...1100).contains(reply.count), "the reply has about 1 KB")
         try reply.write(to: file)
-        let body: String = String(decoding: try JSONCoder().encode(Self.accounts[0]), as: UTF8.self)
+        let body = String(decoding: try JSONCoder().encode(Self.accounts[0]), as: UTF8.self)
         try Data("wrk.method = 'POST'\nwrk.body = [==[\(body)]==]\n".utf8).write(to: postScript)
     }
 }

@@ -26,32 +26,32 @@ enum Caller: String, Codable {
 
     /// Each call fills in a path and a query, encodes any body, checks the status and decodes.
     func prepare(for load: Load, on site: CallSite) async throws -> Call {
-        let base: URL = site.base(for: load)
+        let base = site.base(for: load)
         if self == .session { return Self.session(for: load, at: base) }
-        let client: Client = Client(
+        let client = Client(
             baseURL: base, transport: self == .errand ? nil : try Instant()
         ) { $0.tls.trustRoots = .file(site.authority) }
-        let route: String = "calls/{team}/accounts.json"
+        let route = "calls/{team}/accounts.json"
         switch self {
         case .function:
-            let find: RequestFunction<[Account], Int, Int> = client.makeRequest(
+            let find = client.makeRequest(
                 method: .get, endpoint: route, args: .path("team", Int.self),
                 .query("page", Int.self), response: [Account].self)
             return { try await find(7, 1) }
         case .service:
-            let api: Accounts = client.create(Accounts.self)
+            let api = client.create(Accounts.self)
             return { try await api.find(Accounts.Find(team: 7, page: 1)) }
         case .request:
             return { try await client.send(FindAccounts(team: 7, parameters: .init(page: 1))) }
         case .undecoded:
-            let size: Int = try JSONCoder().encode(CallSite.accounts).count
+            let size = try JSONCoder().encode(CallSite.accounts).count
             return {
                 let data: Data = try await client.send(
                     Endpoint(.get, route).path("team", 7).query("page", 1))
                 return data.count == size ? CallSite.accounts : []
             }
         default:
-            let version: HTTPVersion? = try await client.response(
+            let version = try await client.response(
                 for: Endpoint<Void>(.get, CallSite.path)
             ).version
             try require((version == .http2) == load.isSecure, "the protocol is the case's")
@@ -69,18 +69,18 @@ enum Caller: String, Codable {
         let configuration: URLSessionConfiguration = .ephemeral
         configuration.httpMaximumConnectionsPerHost = load.inFlight
         (configuration.urlCache, configuration.httpCookieStorage) = (nil, nil)
-        let session: URLSession = URLSession(configuration: configuration)
-        let (decoder, encoder): (JSONDecoder, JSONEncoder) = (JSONDecoder(), JSONEncoder())
+        let session = URLSession(configuration: configuration)
+        let (decoder, encoder) = (JSONDecoder(), JSONEncoder())
         (decoder.dateDecodingStrategy, encoder.dateEncodingStrategy) = (.iso8601, .iso8601)
-        let address: String = "\(base)/\(CallSite.path)?page=1"
+        let address = "\(base)/\(CallSite.path)?page=1"
         return {
-            var request: URLRequest = URLRequest(url: URL(string: address) ?? base)
+            var request = URLRequest(url: URL(string: address) ?? base)
             if load.posts {
                 request.httpMethod = "POST"
                 request.setValue("application/json", forHTTPHeaderField: "Content-Type")
                 request.httpBody = try encoder.encode(CallSite.accounts[0])
             }
-            let (data, response): (Data, URLResponse) = try await session.data(for: request)
+            let (data, response) = try await session.data(for: request)
             try require((response as? HTTPURLResponse)?.statusCode == 200, "nginx answers 200")
             return try decoder.decode([Account].self, from: data)
         }
@@ -114,7 +114,7 @@ private struct Instant: Transport {
     private let response: HTTPResponse
 
     init() throws {
-        let body: Data = try JSONCoder().encode(CallSite.accounts)
+        let body = try JSONCoder().encode(CallSite.accounts)
         response = HTTPResponse(
             status: 200,
             headers: [

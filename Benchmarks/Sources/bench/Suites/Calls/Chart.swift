@@ -8,19 +8,19 @@ struct Chart {
     let groups: [Group]
 
     var svg: String {
-        let longest: Double = groups.flatMap(\.bars).map(\.ratio).max() ?? 1
-        var shapes: [String] = [
+        let longest = groups.flatMap(\.bars).map(\.ratio).max() ?? 1
+        var shapes = [
             #"<text x="12" y="24" font-weight="bold">"#
                 + "Calls a second, as a multiple of URLSession with JSONDecoder</text>"
         ]
-        var top: Int = 42
-        for group: Group in groups {
+        var top = 42
+        for group in groups {
             shapes.append(#"<text x="12" y="\#(top + 28)">\#(group.title)</text>"#)
             for (route, ratio) in group.bars {
-                let width: Int = max(Int(ratio / longest * 380), 1)
-                let colour: String =
+                let width = max(Int(ratio / longest * 380), 1)
+                let colour =
                     route == "Errand" ? "#d9480f" : route == "URLSession" ? "#495057" : "#ced4da"
-                let note: String = route == "Errand" || route == "URLSession" ? "" : ", bytes only"
+                let note = route == "Errand" || route == "URLSession" ? "" : ", bytes only"
                 shapes += [
                     #"<rect x="200" y="\#(top)" width="\#(width)" height="14" fill="\#(colour)"/>"#,
                     #"<text x="\#(206 + width)" y="\#(top + 12)">"#

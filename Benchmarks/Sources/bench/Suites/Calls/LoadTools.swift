@@ -3,7 +3,7 @@ import Foundation
 /// Load generators in C, which only count bytes. They show the most that nginx and the machine allow.
 enum LoadTools {
     static func wrk(_ load: Load, on site: CallSite, seconds: Double) throws -> CallSample {
-        let (report, cpu): (Report, Double) = try run(
+        let (report, cpu) = try run(
             ["wrk", "--latency", "-t1", "-c\(load.inFlight)", "-d\(max(Int(seconds), 1))"]
                 + (load.posts ? ["-s", site.postScript.path] : []), load, site)
         try require(!report.words.contains("Non-2xx"), "wrk gets only successes")
@@ -16,18 +16,18 @@ enum LoadTools {
 
     /// wrk does not speak HTTP/2.
     static func h2load(_ load: Load, on site: CallSite, seconds: Double) throws -> CallSample {
-        let duration: Int = max(Int(seconds), 1)
-        let (report, cpu): (Report, Double) = try run(
+        let duration = max(Int(seconds), 1)
+        let (report, cpu) = try run(
             ["h2load", "-c1", "-m\(load.inFlight)", "-D\(duration)"], load, site)
-        let count: Double = try report.number(-1, from: "succeeded,")
+        let count = try report.number(-1, from: "succeeded,")
         return CallSample(perSecond: count / Double(duration), cpu: cpu / count * 1e6)
     }
 
     private static func run(_ words: [String], _ load: Load, _ site: CallSite) throws
         -> (Report, cpu: Double)
     {
-        let before: Double = Usage.childrenCPUSeconds
-        let text: String = try command(words + ["\(site.base(for: load))/\(CallSite.path)?page=1"])
+        let before = Usage.childrenCPUSeconds
+        let text = try command(words + ["\(site.base(for: load))/\(CallSite.path)?page=1"])
         return (
             Report(words: text.split(whereSeparator: \.isWhitespace)),
             Usage.childrenCPUSeconds - before
@@ -38,21 +38,20 @@ enum LoadTools {
         let words: [Substring]
 
         func number(_ offset: Int, from label: Substring) throws -> Double {
-            let digits: Substring = try word(offset, from: label).prefix { !$0.isLetter }
-            guard let number: Double = Double(digits) else { throw unreadable(label) }
+            let digits = try word(offset, from: label).prefix { !$0.isLetter }
+            guard let number = Double(digits) else { throw unreadable(label) }
             return number
         }
 
         /// wrk writes `41.00us`, `1.20ms` or `2.00s`.
         func microseconds(after label: Substring) throws -> Double {
-            let text: Substring = try word(1, from: label)
+            let text = try word(1, from: label)
             return try number(1, from: label)
                 * (text.hasSuffix("us") ? 1 : text.hasSuffix("ms") ? 1e3 : 1e6)
         }
 
         private func word(_ offset: Int, from label: Substring) throws -> Substring {
-            guard let index: Int = words.firstIndex(of: label),
-                words.indices.contains(index + offset)
+            guard let index = words.firstIndex(of: label), words.indices.contains(index + offset)
             else { throw unreadable(label) }
             return words[index + offset]
         }

@@ -32,9 +32,9 @@ public final class TieredCacheStore: CacheStore {
     }
 
     public func data(for key: String) async -> Data? {
-        if let data: Data = memory.data(for: key) { return data }
-        let before: UInt64 = changes.withLock { $0 }
-        guard let data: Data = await backing.data(for: key) else { return nil }
+        if let data = memory.data(for: key) { return data }
+        let before = changes.withLock { $0 }
+        guard let data = await backing.data(for: key) else { return nil }
         changes.withLock { if $0 == before { memory.store(data, for: key) } }
         return data
     }

@@ -32,16 +32,16 @@ public final class DiskCacheStore: CacheStore {
     }
 
     @concurrent public func data(for key: String) async -> Data? {
-        guard let (digest, path): (Data, String) = address(of: key),
-            let file: Data = try? PrivateFile.read(path, limit: maxBytes, usedAt: Date()),
+        guard let (digest, path) = address(of: key),
+            let file = try? PrivateFile.read(path, limit: maxBytes, usedAt: Date()),
             file.count >= Self.headSize
         else { return nil }
-        let payload: Data = file.dropFirst(Self.headSize)
+        let payload = file.dropFirst(Self.headSize)
         return file.starts(with: Self.head(digest, payload)) ? Data(payload) : nil
     }
 
     public func store(_ data: Data, for key: String) async {
-        guard let (digest, path): (Data, String) = address(of: key) else { return }
+        guard let (digest, path) = address(of: key) else { return }
         await queue.perform { [self] in
             let size = Int64(Self.headSize + data.count)
             guard let folder, folder.cost(of: size) <= maxBytes,
@@ -60,7 +60,7 @@ public final class DiskCacheStore: CacheStore {
     }
 
     public func remove(_ key: String) async {
-        guard let path: String = address(of: key)?.path else { return }
+        guard let path = address(of: key)?.path else { return }
         await queue.perform { try? PrivateFile.remove(path) }
     }
 
@@ -70,15 +70,15 @@ public final class DiskCacheStore: CacheStore {
     }
 
     private func address(of key: String) -> (digest: Data, path: String)? {
-        let digest: Data = Hashes.sha256(Data(key.utf8))
+        let digest = Hashes.sha256(Data(key.utf8))
         return folder.map { (digest, $0.path + "/" + digest.hex) }
     }
 
     private static func head(_ digest: Data, _ payload: Data) -> Data {
-        let checksum: UInt = payload.withUnsafeBytes {
+        let checksum = payload.withUnsafeBytes {
             crc32_z(0, $0.baseAddress?.assumingMemoryBound(to: UInt8.self), $0.count)
         }
-        var head: Data = magic + digest
+        var head = magic + digest
         head.append(bigEndian: UInt64(payload.count))
         head.append(bigEndian: UInt32(truncatingIfNeeded: checksum))
         return head

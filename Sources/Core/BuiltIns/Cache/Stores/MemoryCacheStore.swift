@@ -48,7 +48,7 @@ private struct RecencyList {
     private var positions: [String: Int] = [:]
 
     mutating func use(_ key: String) -> Data? {
-        guard let position: Int = positions[key] else { return nil }
+        guard let position = positions[key] else { return nil }
         unlink(position)
         linkAsNewest(position)
         return slots[position].data
@@ -56,10 +56,10 @@ private struct RecencyList {
 
     mutating func insert(_ data: Data, for key: String, limit: Int) {
         remove(key)
-        let slot: Slot = Slot(key: key, data: data)
+        let slot = Slot(key: key, data: data)
         guard slot.cost <= limit else { return }
         while cost > limit - slot.cost { remove(slots[slots[0].previous].key) }
-        let position: Int = vacant.popLast() ?? slots.count
+        let position = vacant.popLast() ?? slots.count
         if position == slots.count { slots.append(slot) } else { slots[position] = slot }
         positions[key] = position
         cost += slot.cost
@@ -67,7 +67,7 @@ private struct RecencyList {
     }
 
     mutating func remove(_ key: String) {
-        guard let position: Int = positions.removeValue(forKey: key) else { return }
+        guard let position = positions.removeValue(forKey: key) else { return }
         unlink(position)
         cost -= slots[position].cost
         slots[position] = Slot()
@@ -75,13 +75,13 @@ private struct RecencyList {
     }
 
     private mutating func unlink(_ position: Int) {
-        let (previous, next): (Int, Int) = (slots[position].previous, slots[position].next)
+        let (previous, next) = (slots[position].previous, slots[position].next)
         slots[previous].next = next
         slots[next].previous = previous
     }
 
     private mutating func linkAsNewest(_ position: Int) {
-        let newest: Int = slots[0].next
+        let newest = slots[0].next
         slots[position].previous = 0
         slots[position].next = newest
         slots[newest].previous = position
