@@ -6,7 +6,7 @@ import Foundation
 struct DownloadStart: Interceptor {
     /// The transport's gate lets go of a stream at its head, and holding that one to the end would
     /// leave no room for small calls.
-    private struct Queue: ClientState {
+    private final class Queue: ClientState {
         let gate: OriginGate = OriginGate()
     }
 

@@ -44,12 +44,20 @@ public struct CallOptions: Sendable {
     public init() {}
 
     /// The value of an option.
-    public subscript<Key: CallOptionKey>(key: Key.Type) -> Key.Value {
+    @inlinable public subscript<Key: CallOptionKey>(key: Key.Type) -> Key.Value {
         get {
-            guard let stored = values[ObjectIdentifier(key)] else { return Key.defaultValue }
-            return stored.value as? Key.Value ?? Key.defaultValue
+            guard let stored = stored(for: ObjectIdentifier(key)) else { return Key.defaultValue }
+            return stored as? Key.Value ?? Key.defaultValue
         }
-        set { values[ObjectIdentifier(key)] = Option(key: key, value: newValue) }
+        set { store(newValue, for: key) }
+    }
+
+    @usableFromInline func stored(for key: ObjectIdentifier) -> (any Sendable)? {
+        values[key]?.value
+    }
+
+    @usableFromInline mutating func store(_ value: any Sendable, for key: any CallOptionKey.Type) {
+        values[ObjectIdentifier(key)] = Option(key: key, value: value)
     }
 
     package func overriding(_ base: CallOptions) -> CallOptions {

@@ -18,9 +18,13 @@ extension HTTPHeaders {
         }
 
         /// Makes a field that gives back the same bytes, whatever their charset.
-        package init(name: String, bytes: some Collection<UInt8>) {
-            self.init(name: name, value: String(wireBytes: bytes))
-            wasReadAsLatin1 = value.utf8.count != bytes.count
+        @inlinable package init(name: String, bytes: some Collection<UInt8>) {
+            self.init(name: name, value: String(wireBytes: bytes), byteCount: bytes.count)
+        }
+
+        @usableFromInline init(name: String, value: String, byteCount: Int) {
+            self.init(name: name, value: value)
+            wasReadAsLatin1 = value.utf8.count != byteCount
         }
 
         /// The bytes of the value.

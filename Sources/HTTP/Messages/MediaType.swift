@@ -6,7 +6,12 @@ public struct MediaType: Hashable, Sendable {
 
     /// Reads a header value. It fails unless the text starts with `type/subtype`.
     public init?(parsing text: String) {
-        self.init(lenient: text)
+        // Most responses have just this, and parsing it costs 1% of a call.
+        if text == Self.json.essence {
+            self = .json
+            return
+        }
+        self = MediaType(lenient: text)
         var slashes = 0
         let hasOnlyTokens = essence.allBytes { byte in
             if byte == UInt8(ascii: "/") { slashes += 1 }

@@ -1,5 +1,5 @@
 /// Escapes text for one place in a URL or a form (RFC 3986 section 2).
-package enum PercentEncoding {
+@usableFromInline package enum PercentEncoding {
     /// Data: all but unreserved characters are escaped.
     case component
     /// Data that keeps its slashes.
@@ -15,11 +15,16 @@ package enum PercentEncoding {
         return String(decoding: output, as: UTF8.self)
     }
 
-    package func append<Bytes: Collection<UInt8>>(_ bytes: Bytes, to output: inout [UInt8]) {
-        var index = bytes.startIndex
-        while index < bytes.endIndex {
-            defer { bytes.formIndex(after: &index) }
-            let byte = bytes[index]
+    @inlinable package func append(_ bytes: some Collection<UInt8>, to output: inout [UInt8]) {
+        if bytes.withContiguousStorageIfAvailable({ append(buffer: $0, to: &output) }) == nil {
+            Array(bytes).withUnsafeBufferPointer { append(buffer: $0, to: &output) }
+        }
+    }
+
+    @usableFromInline func append(
+        buffer bytes: UnsafeBufferPointer<UInt8>, to output: inout [UInt8]
+    ) {
+        for (index, byte) in bytes.enumerated() {
             if keeps(byte) || (self == .literal && Self.startsWithEscape(bytes[index...])) {
                 output.append(byte)
             } else if self == .form && byte == 0x20 {

@@ -31,14 +31,15 @@ package struct LimitClock: Sendable {
 
     /// Asks for looks at a limit that began at `start`. Call it again after each look.
     package mutating func watch(_ limit: Duration, since start: Int64) {
-        let wait = min(Self.end(of: limit, since: start) - now, limit.milliseconds / 4)
+        let length = limit.milliseconds
+        let wait = min(Self.end(of: length, since: start) - now, length / 4)
         nextLook = min(nextLook, now + max(wait, Self.shortestWait))
     }
 
     /// Whether the limit was already over at the look before this one. Between the two, the
     /// transport takes in whatever arrived while it was not running.
     package func hasRunOut(_ limit: Duration, since start: Int64) -> Bool {
-        Self.end(of: limit, since: start) <= lastLook
+        Self.end(of: limit.milliseconds, since: start) <= lastLook
     }
 
     /// Starts a look, and forgets every limit. Returns the clock to ask which have run out.
@@ -48,7 +49,7 @@ package struct LimitClock: Sendable {
     }
 
     /// One more, since readings are rounded.
-    private static func end(of limit: Duration, since start: Int64) -> Int64 {
-        start + limit.milliseconds + 1
+    private static func end(of length: Int64, since start: Int64) -> Int64 {
+        start + length + 1
     }
 }

@@ -12,7 +12,7 @@
         var wait: (any CancellableWait)?
     }
 
-    private let task: Locked<UnsafeCurrentTask?> = Locked(nil)
+    @usableFromInline let task: Locked<UnsafeCurrentTask?> = Locked(nil)
     /// Apart from `task`, because cancellation handlers run under that lock and may read this.
     private let state: Locked<State> = Locked(State())
 
@@ -20,12 +20,14 @@
 
     package var reason: (any Error)? { state.withLock { $0.reason } }
 
-    package func check() throws {
+    @usableFromInline package func check() throws {
         if reason != nil { throw CancellationError() }
     }
 
     /// Runs of `work` must not overlap.
-    package func run<Value: Sendable>(_ work: @escaping @Sendable () async throws -> Value)
+    @inlinable package func run<Value: Sendable>(
+        _ work: @escaping @Sendable () async throws -> Value
+    )
         async throws
         -> Value
     {
@@ -59,7 +61,7 @@
         task.withLock { $0?.cancel() }
     }
 
-    private func attached<Value>(_ work: () async throws -> Value) async throws -> Value {
+    @inlinable func attached<Value>(_ work: () async throws -> Value) async throws -> Value {
         withUnsafeCurrentTask { current in task.withLock { $0 = current } }
         defer { task.withLock { $0 = nil } }
         try check()

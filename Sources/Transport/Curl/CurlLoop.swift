@@ -26,7 +26,8 @@ final class CurlLoop {
     private var alarm: Int64 = .max
     private var lastReply: (origin: Origin, time: Int64)?
     private var isStopping: Bool = false
-    private var clock: LimitClock = LimitClock()
+    /// Unchecked, since it is read at every step, and calls nothing that could reach it.
+    @exclusivity(unchecked) private var clock: LimitClock = LimitClock()
     var handshakes: Handshakes = Handshakes()
     var kept: KeptConnections = KeptConnections()
 

@@ -94,7 +94,7 @@ extension Next {
 }
 
 /// The retries that a client has made and not yet earned back, in tenths.
-struct RetryBudget: ClientState {
+final class RetryBudget: ClientState {
     private let spent: Locked<Int> = Locked(0)
 
     func spend(of budget: Int) -> Bool {

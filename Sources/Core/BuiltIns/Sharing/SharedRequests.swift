@@ -1,7 +1,7 @@
 import Foundation
 
 /// A client's requests that others may still join.
-struct SharedRequests: ClientState {
+final class SharedRequests: ClientState {
     /// All that can make a difference to the response.
     struct Key: Hashable {
         let origin: Origin?

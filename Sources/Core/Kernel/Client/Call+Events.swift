@@ -35,7 +35,7 @@ extension Call {
     /// Takes the call off the client's books. Every call does this exactly once.
     func end<Output>(with result: Result<Output, any Error>) {
         callOffDeadline()
-        client.calls.end(id, with: isSilent ? nil : result)
+        client.calls.end(id, with: result, isSilent: isSilent)
         switch result {
         case .success: emit(.succeeded)
         case .failure(is CancellationError): emit(.cancelled)

@@ -8,7 +8,7 @@ public actor Client {
     /// Behind a lock and not the actor, so that starting a call never waits for it.
     private nonisolated let current: Locked<CallPlan>
     nonisolated let calls: CallCenter = CallCenter()
-    private nonisolated let states: Locked<[ObjectIdentifier: any ClientState]> = Locked([:])
+    private nonisolated let states: Locked<[any ClientState]> = Locked([])
 
     /// Makes a client from its parts. `Client(baseURL:)` in `Errand` supplies the usual ones.
     public init(
@@ -49,9 +49,11 @@ public actor Client {
     /// This client's one value of a type, which is made on first use.
     package nonisolated func state<State: ClientState>(_ type: State.Type) -> State {
         states.withLock { states in
-            if let known = states[ObjectIdentifier(type)] as? State { return known }
+            for known in states where Swift.type(of: known) == type {
+                return unsafeDowncast(known, to: type)
+            }
             let new = State()
-            states[ObjectIdentifier(type)] = new
+            states.append(new)
             return new
         }
     }
@@ -62,7 +64,7 @@ public actor Client {
     }
 }
 
-/// What a feature keeps for each client, across its calls. Copies must share their contents.
-package protocol ClientState: Sendable {
+/// What a feature keeps for each client, across its calls.
+package protocol ClientState: AnyObject, Sendable {
     init()
 }

@@ -47,14 +47,14 @@ final class CallCenter: Sendable {
         return hasListeners
     }
 
-    func end<Output>(_ id: CallID, with result: Result<Output, any Error>?) {
+    func end<Output>(_ id: CallID, with result: Result<Output, any Error>, isSilent: Bool) {
         let (observers, activity) = state.withLock { state in
             state.running[id] = nil
             return (state.observers, state.activityToRefresh())
         }
         if let activity { refresh(activity) }
         for observer in observers.values where observer.call ?? id == id {
-            if observer.type == ObjectIdentifier(Output.self), let result {
+            if observer.type == ObjectIdentifier(Output.self), !isSilent {
                 observer.deliver(result.map { $0 })
             }
             if observer.call != nil { observer.end() }
