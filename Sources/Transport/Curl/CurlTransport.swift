@@ -47,7 +47,7 @@ public final class CurlTransport: Transport, InterruptibleTransport, QueuingTran
         }
     }
 
-    @inline(never)
+    @inline(never)  // Inlined, it adds 800 bytes to the frame of each waiting call.
     private func start(
         _ request: HTTPRequest, to origin: Origin, _ settings: TransportSettings,
         _ permit: OriginGate.Permit

@@ -19,7 +19,6 @@ public struct GzipInterceptor: Interceptor {
         return try inflate(try await next(prepared), for: request, choosesCoding: choosesCoding)
     }
 
-    @inline(never)
     private func prepare(_ request: HTTPRequest, choosesCoding: Bool, compresses: Bool) throws
         -> HTTPRequest
     {
@@ -32,7 +31,6 @@ public struct GzipInterceptor: Interceptor {
         return request
     }
 
-    @inline(never)
     private func inflate(_ response: HTTPResponse, for request: HTTPRequest, choosesCoding: Bool)
         throws -> HTTPResponse
     {

@@ -24,7 +24,20 @@ final class Admission: Checkpoint {
         held = outer?.held ?? Locked(nil)
     }
 
-    func admit(_ request: inout HTTPRequest, _ next: Next) async throws -> Reservation {
+    func admit(_ request: HTTPRequest, _ next: Next) async throws -> HTTPResponse {
+        let reservation = try await reserve(for: request, next)
+        defer {
+            reservation.cancel()
+            // A network interceptor may now wait for a call of its own, which needs a place too.
+            if !next.configuration.networkInterceptors.isEmpty { leave() }
+        }
+        var request = request
+        request.options[Reservation.self] = reservation
+        return try await next.transmit(request)
+    }
+
+    /// Returns when `request` may go, with its place at the transport's gate.
+    private func reserve(for request: HTTPRequest, _ next: Next) async throws -> Reservation {
         leave()
         let origin = try request.checkedOrigin()
         let ownGate = (next.call.plan.transport as? any QueuingTransport)?.gate
@@ -47,15 +60,7 @@ final class Admission: Checkpoint {
         }
         pass?.noteDeparture()
         held.withLock { $0 = place }
-        let reservation = Reservation(place.lend(), at: gate, for: origin)
-        request.options[Reservation.self] = reservation
-        return reservation
-    }
-
-    func didTransmit(_ reservation: Reservation?, _ next: Next) {
-        reservation?.cancel()
-        // A network interceptor may now wait for a call of its own, which needs a place too.
-        if !next.configuration.networkInterceptors.isEmpty { leave() }
+        return Reservation(place.lend(), at: gate, for: origin)
     }
 
     func leave() {

@@ -17,7 +17,6 @@ public struct RedirectPolicy: Sendable {
     public static let never: RedirectPolicy = RedirectPolicy(maxHops: 0)
 
     /// The request that follows from `response`, or nil if that is the final reply.
-    @inline(never)
     func follow(
         _ response: HTTPResponse, of request: HTTPRequest, hops: Int, secrets: SecretNames
     ) throws -> HTTPRequest? {

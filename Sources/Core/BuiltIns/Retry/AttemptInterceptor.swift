@@ -6,18 +6,13 @@ struct AttemptInterceptor: Interceptor {
     var awaitsOnlyNext: Bool { true }
 
     func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
-        try request.options[LostBody.self]?.failFirstAttempt()
         var request = request
-        let sends = Self.begin(&request, next)
-        next.hopNotes?.withLock { $0[LatestAttempt.self] = (request, next.position) }
+        let sends = try Self.begin(&request, next)
         // A check that was asked for above retry must not keep its place through a backoff.
         defer { next.checkpoint?.leave() }
         do {
             let response = try await next(request)
-            if response.status.code < 400 { next.client.state(RetryBudget.self).earn() }
-            if response.status.isFollowed {
-                next.call.progress.withLock { $0.trail.noteRedirect(response.head, to: request) }
-            }
+            Self.note(response, to: request, next)
             return try await next.reading(response) { [request] in
                 try await $0.settle(for: request, in: $1)
             }
@@ -28,8 +23,11 @@ struct AttemptInterceptor: Interceptor {
     }
 
     /// Returns how many requests the call has sent so far.
-    private static func begin(_ request: inout HTTPRequest, _ next: Next) -> Int {
-        next.call.progress.withLock { progress in
+    @inline(never)  // Inlined, this and `note` add 400 bytes to the frame of each waiting call.
+    private static func begin(_ request: inout HTTPRequest, _ next: Next) throws -> Int {
+        try request.options[LostBody.self]?.failFirstAttempt()
+        defer { next.hopNotes?.withLock { $0[LatestAttempt.self] = (request, next.position) } }
+        return next.call.progress.withLock { progress in
             progress.tries += 1
             progress.trail.confine(&request, secrets: next.configuration.secrets)
             progress.trail.latest = Trail.Hop(request: request)
@@ -38,6 +36,13 @@ struct AttemptInterceptor: Interceptor {
     }
 
     @inline(never)
+    private static func note(_ response: HTTPResponse, to request: HTTPRequest, _ next: Next) {
+        if response.status.code < 400 { next.client.state(RetryBudget.self).earn() }
+        if response.status.isFollowed {
+            next.call.progress.withLock { $0.trail.noteRedirect(response.head, to: request) }
+        }
+    }
+
     private static func markSent(_ error: any Error) -> any Error {
         guard var known = error as? ClientError else { return error }
         known.mayHaveBeenSent = true

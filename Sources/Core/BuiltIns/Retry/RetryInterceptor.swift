@@ -28,7 +28,7 @@ public struct RetryInterceptor: Interceptor {
     }
 
     /// The wait before another attempt, for which it closes this one's reply.
-    @inline(never)
+    @inline(never)  // Inlined, it adds 1,800 bytes to the frame of each waiting call.
     private func judge(
         _ outcome: Result<HTTPResponse, any Error>, _ number: Int, of request: HTTPRequest,
         _ next: Next

@@ -25,7 +25,6 @@ public struct SharingInterceptor: Interceptor {
         return try await next.interruptibly { try await share(request, next: $0) }
     }
 
-    @inline(never)
     private func share(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
         try Task.checkCancellation()
         let (key, call) = (SharedRequests.Key(request, next: next), next.call)

@@ -45,7 +45,6 @@ public struct ValidationInterceptor: Interceptor {
         return response
     }
 
-    @inline(never)
     private static func rejection(of response: HTTPResponse, now: Date) -> any Error {
         let wait = response.headers.retryAfter(now: now)
         return ClientError(
@@ -55,7 +54,6 @@ public struct ValidationInterceptor: Interceptor {
             response: response)
     }
 
-    @inline(never)
     private static func check(
         _ response: HTTPResponse, by rules: ValidationPolicy, checksBody: Bool
     )

@@ -6,10 +6,7 @@ extension Next {
         if request.body.length == 0, request.body.data == nil {
             _ = try await interruptibly { _ in try await request.body.collect(upTo: 0) }
         }
-        var admitted = request
-        let place = try await checkpoint?.admit(&admitted, self)
-        defer { checkpoint?.didTransmit(place, self) }
-        let (request, origin) = try willSend(admitted)
+        let (request, origin) = try willSend(request)
         do {
             let settings = transportSettings(for: request)
             let response =
@@ -26,7 +23,6 @@ extension Next {
         }
     }
 
-    @inline(never)
     private func willSend(_ request: HTTPRequest) throws -> (HTTPRequest, Origin) {
         try Task.checkCancellation()
         try interrupter?.check()
@@ -43,7 +39,6 @@ extension Next {
         return (request, origin)
     }
 
-    @inline(never)
     private func didReceive(_ response: HTTPResponse) {
         call.progress.withLock { progress in
             progress.sends += 1
@@ -55,7 +50,6 @@ extension Next {
         }
     }
 
-    @inline(never)
     private func didFail(_ error: any Error) -> any Error {
         if (error as? ClientError)?.mayHaveBeenSent ?? true {
             call.progress.withLock { $0.sends += 1 }
@@ -87,9 +81,8 @@ extension Next {
 
 /// A last step before the transport, which an interceptor further up has asked for.
 protocol Checkpoint: AnyObject, Sendable {
-    /// Returns when `request` may go, with its place at the transport's gate reserved.
-    func admit(_ request: inout HTTPRequest, _ next: Next) async throws -> Reservation
-    func didTransmit(_ reservation: Reservation?, _ next: Next)
+    /// Waits until `request` may go, and then has `next` transmit it.
+    func admit(_ request: HTTPRequest, _ next: Next) async throws -> HTTPResponse
     /// Gives up the place, if it is still held.
     func leave()
 }

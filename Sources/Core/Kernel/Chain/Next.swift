@@ -39,7 +39,10 @@ public struct Next: Sendable {
         if isInCallersTask, position == call.plan.firstUninterruptible {
             return try await interruptibly { try await $0(request) }
         }
-        guard position < call.plan.chain.count else { return try await transmit(request) }
+        guard position < call.plan.chain.count else {
+            if let checkpoint { return try await checkpoint.admit(request, self) }
+            return try await transmit(request)
+        }
         var next = self
         next.position += 1
         return try await call.plan.chain[position].intercept(request, next: next)

@@ -45,7 +45,6 @@ extension HTTPResponse {
 }
 
 extension HTTPResponse {
-    @inline(never)
     func isBuffered(within limit: Int) -> Bool {
         body.data.map { $0.count <= limit } ?? false
     }
@@ -60,7 +59,6 @@ extension HTTPResponse {
         }
     }
 
-    @inline(never)
     private func failure(inBody error: any Error) -> any Error {
         let failure = ClientError.wrapping(error, as: .body, "the reply failed")
         guard var known = failure as? ClientError else { return failure }

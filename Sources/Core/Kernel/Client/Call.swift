@@ -91,7 +91,6 @@ package final class Call: Sendable {
         }
     }
 
-    @inline(never)
     private static func rejectedReply(in error: any Error) -> HTTPResponse? {
         guard let error = error as? ClientError, error.kind == .status,
             error.call == nil, error.response?.body.data?.isEmpty == false
@@ -99,7 +98,6 @@ package final class Call: Sendable {
         return error.response
     }
 
-    @inline(never)
     package func reply(_ response: HTTPResponse, to request: HTTPRequest) -> BufferedReply {
         let (attempts, accepted) = progress.withLock { ($0.attempts, $0.acceptedStatuses) }
         let details = BufferedReply.Details(

@@ -29,7 +29,6 @@ struct JSONArrayDecoder: UnkeyedDecodingContainer {
         return value
     }
 
-    @inline(never)
     private func endReached(_ type: Any.Type) -> any Error {
         DecodingError.valueNotFound(
             type,

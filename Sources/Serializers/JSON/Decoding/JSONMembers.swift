@@ -17,7 +17,6 @@ struct JSONMembers {
         return object.memberIndex(other) ?? object.respelledIndex(of: name, like: other)
     }
 
-    @inline(never)
     func missing(_ key: some CodingKey) -> any Error {
         let wire = wireKey(for: key)
         return object.missing(wire.stringValue == key.stringValue ? key : wire)

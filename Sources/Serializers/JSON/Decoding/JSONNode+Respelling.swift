@@ -5,7 +5,6 @@ extension JSONNode {
     /// or `ADDRESS_LINE1` for `addressLine1`. `key` is the property's name, converted or not.
     ///
     /// Every optional property that is missing comes here, so keys are ruled out by their bytes.
-    @inline(never)
     func respelledIndex(of name: String, like key: JSONKey) -> Int? {
         guard let separator = document.context.caches.keys.separator, key.count > 0 else {
             return nil

@@ -30,7 +30,6 @@ extension JSONNode {
         return text
     }
 
-    @inline(never)
     private func notAString(_ type: Any.Type) -> any Error {
         guard kind == .brokenString else { return mismatch(type, expected: "a string") }
         return corrupted("The string holds half of a surrogate pair.")
@@ -43,7 +42,6 @@ extension JSONNode {
     }
 
     /// Long integers, and those written as `1.0` or `1e2`.
-    @inline(never)
     private func unusualInteger<Value: FixedWidthInteger>() throws -> Value {
         guard isNumber else { throw mismatch(Value.self, expected: "an integer") }
         if kind == .integer, let value: Value = longInteger() { return value }
@@ -79,7 +77,7 @@ extension JSONNode {
         return try unusualFloatingPoint()
     }
 
-    @inline(never)
+    @inline(never)  // Inlined, it adds 1% to decoding numbers.
     private func unusualFloatingPoint<Value>() throws -> Value
     where Value: BinaryFloatingPoint & LosslessStringConvertible {
         guard isNumber else { throw mismatch(Value.self, expected: "a number") }

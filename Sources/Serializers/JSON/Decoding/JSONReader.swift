@@ -18,7 +18,6 @@ package final class JSONReader: @unchecked Sendable {
     }
 
     /// `read` must initialize a `Value`.
-    @inline(never)
     package init<Value>(of type: Value.Type, _ read: @escaping Action) {
         self.read = read
         assign = { (node: JSONNode, slot: UnsafeMutableRawPointer) in
@@ -83,7 +82,6 @@ package final class JSONReader: @unchecked Sendable {
             assign: { try Value.assign($0, to: $1) })
     }
 
-    @inline(never)
     package static func optional<Whole: OptionalType, Wrapped>(
         _ type: Whole.Type, _ wrapped: JSONReader
     ) -> JSONReader where Whole.Wrapped == Wrapped {
@@ -163,7 +161,6 @@ extension JSONNode {
     /// as elements turn out to decode.
     static var mostBytesReserved: Int { 16 << 20 }
 
-    @inline(never)
     private func growingArray<Element>(_ read: (JSONNode, UnsafeMutableRawPointer) throws -> Void)
         throws -> [Element]
     {

@@ -66,7 +66,6 @@ extension JSONOutput {
         return hole
     }
 
-    @inline(never)
     func removeHoles(fromLevel level: Int) -> [JSONHole] {
         let kept = holes.lastIndex { $0.level < level }.map { $0 + 1 } ?? 0
         let removed = Array(holes[kept...])
@@ -78,14 +77,12 @@ extension JSONOutput {
     }
 
     /// After a failure, holes can be left within holes to any depth, too deep to free by recursion.
-    @inline(never)
     func dropHoles() {
         var pending = removeHoles(fromLevel: 0)
         while let hole = pending.popLast() { pending += hole.slot.output.removeHoles(fromLevel: 0) }
     }
 
     /// Finishes the innermost level's deferred values, and moves them into the text.
-    @inline(never)
     func fillHoles() throws {
         try checkStack()
         let removed = removeHoles(fromLevel: depth)

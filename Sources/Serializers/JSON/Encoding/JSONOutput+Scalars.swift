@@ -41,7 +41,6 @@ extension JSONOutput {
         write(number: value.description)
     }
 
-    @inline(never)
     private func notFinite(_ value: Any) -> any Error {
         invalid("JSON has no way to write the number \(value).", value: value)
     }
@@ -109,7 +108,7 @@ extension JSONOutput {
         return true
     }
 
-    @inline(never)
+    @inline(never)  // As for `grow(by:)`.
     private func write(escaping string: String) {
         var string = string
         string.withUTF8 { (text: UnsafeBufferPointer<UInt8>) in

@@ -120,7 +120,7 @@ package final class JSONOutput {
         if limit - cursor < count { grow(by: count) }
     }
 
-    @inline(never)
+    @inline(never)  // The growing and escaping steps, when inlined, add up to 2% to encoding.
     private func grow(by count: Int) {
         let used = offset
         let capacity = max((limit - base) * 2, used + count)
@@ -158,7 +158,7 @@ package final class JSONOutput {
         top.initialize(to: level)
     }
 
-    @inline(never)
+    @inline(never)  // As for `grow(by:)`.
     private func growLevels() {
         let larger: UnsafeMutablePointer<Level> = .allocate(capacity: levelCapacity * 2)
         larger.initialize(from: levels, count: levelCapacity)
@@ -181,7 +181,7 @@ package final class JSONOutput {
         try checkStackNow()
     }
 
-    @inline(never)
+    @inline(never)  // As for `grow(by:)`.
     private func checkStackNow() throws {
         guard context.stack.isNearlyFull else { return }
         throw invalid("The value is nested too deeply for this thread's stack. Is it a cycle?")
@@ -288,7 +288,6 @@ package final class JSONOutput {
     }
 
     /// An error about the value that is being written.
-    @inline(never)
     package func invalid(
         _ message: String, value: Any = (), cause: (any Error)? = nil
     ) -> any Error {
@@ -299,7 +298,6 @@ package final class JSONOutput {
                 underlyingError: cause))
     }
 
-    @inline(never)
     func tooDeep() -> any Error {
         invalid("Arrays and objects are nested more than \(maxDepth) deep. Is it a cycle?")
     }
@@ -324,7 +322,6 @@ struct Fingerprints {
         UnsafeBufferPointer(start: storage, count: count)[start...].contains(fingerprint)
     }
 
-    @inline(never)
     private mutating func grow() {
         capacity = max(64, capacity * 2)
         let larger: UnsafeMutablePointer<UInt64> = .allocate(capacity: capacity)

@@ -29,7 +29,6 @@ struct JSONSlot {
         return self
     }
 
-    @inline(never)
     private func reopened(as state: JSONOutput.Level.State) -> JSONSlot {
         guard isCurrent else { return failed(notCurrent()) }
         switch output.top.pointee.state {
@@ -59,13 +58,11 @@ struct JSONSlot {
         return JSONSlot(output: output, level: level, serial: .max)
     }
 
-    @inline(never)
     func notCurrent() -> any Error {
         output.context.failure
             ?? output.invalid("An encoder or container was used outside its value's encode(to:).")
     }
 
-    @inline(never)
     private func secondValue() -> any Error {
         output.invalid("One encoder was given two values, or two kinds of container.")
     }
@@ -207,7 +204,6 @@ extension JSONOutput {
         writeKey(key)
     }
 
-    @inline(never)
     private func endContinuedObject() throws {
         let continued = Set(
             holes.reversed().prefix { $0.level == depth }.filter(\.isContainer).map(
@@ -220,7 +216,6 @@ extension JSONOutput {
 
     /// Writes a finished object again with each key once. The last value of a key wins, as when a
     /// subclass overrides one, unless it is a nested container that continues the value before.
-    @inline(never)
     private func rewriteObject(_ level: Level, continuing continued: Set<String> = []) throws {
         var members = JSONObject()
         try parse(from: level.start).forEachMember { (key: String, node: JSONNode) in

@@ -33,7 +33,6 @@ package final class JSONWriter: @unchecked Sendable {
         JSONWriter { try Value.write(at: $0, to: $1) }
     }
 
-    @inline(never)
     package static func optional<Whole: OptionalType>(
         _ type: Whole.Type, _ wrapped: JSONWriter
     ) -> JSONWriter {
@@ -60,7 +59,6 @@ package final class JSONWriter: @unchecked Sendable {
         }
     }
 
-    @inline(never)
     private func write(
         count: Int, at start: UnsafeRawPointer?, stride: Int, to output: JSONOutput
     ) throws {

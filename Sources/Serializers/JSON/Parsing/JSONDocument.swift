@@ -58,7 +58,6 @@ final class JSONDocument {
         tokens.deallocate()
     }
 
-    @inline(never)
     private static func parse(utf8: UnsafeRawBufferPointer, maxDepth: Int) throws -> JSONParser {
         let hasMark = utf8.count >= 3 && utf8[0] == 0xEF && utf8[1] == 0xBB && utf8[2] == 0xBF
         let bytes: UnsafeRawBufferPointer = .init(rebasing: utf8[(hasMark ? 3 : 0)...])

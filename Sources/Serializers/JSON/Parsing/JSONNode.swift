@@ -92,7 +92,6 @@ package struct JSONNode {
         document.tokens[index].start = UInt32(truncatingIfNeeded: member.index &- 1)
     }
 
-    @inline(never)
     private func search(_ key: JSONKey) -> Int? {
         let object = document.tokens[index]
         guard object.count <= Self.widestScanned else {
@@ -123,7 +122,6 @@ package struct JSONNode {
 
 // Messages name kinds and types but never values, which could be secrets.
 extension JSONNode {
-    @inline(never)
     func mismatch(_ type: Any.Type, expected: String) -> any Error {
         let found =
             switch kind {
@@ -140,14 +138,12 @@ extension JSONNode {
             ? DecodingError.valueNotFound(type, context) : DecodingError.typeMismatch(type, context)
     }
 
-    @inline(never)
     package func corrupted(_ message: String, cause: (any Error)? = nil) -> any Error {
         DecodingError.dataCorrupted(
             DecodingError.Context(
                 codingPath: codingPath, debugDescription: message, underlyingError: cause))
     }
 
-    @inline(never)
     func missing(_ key: any CodingKey, detail: String = "") -> any Error {
         DecodingError.keyNotFound(
             key,
@@ -156,7 +152,6 @@ extension JSONNode {
                 debugDescription: "The key \"\(key.stringValue)\" is missing\(detail)."))
     }
 
-    @inline(never)
     func stackExhausted() -> any Error {
         corrupted("The value is nested too deeply for this thread's stack.")
     }

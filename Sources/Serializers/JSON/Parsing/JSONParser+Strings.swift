@@ -29,7 +29,7 @@ extension JSONParser {
     }
 
     // Static, so that the parser's state need not leave its registers for the call.
-    @inline(never)
+    @inline(never)  // Inlined, it would take those registers from the usual path.
     private static func scanRest(
         of start: Cursor, from stop: Cursor, text: Cursor
     ) throws(JSONSyntaxError) -> ScannedString {

@@ -68,7 +68,6 @@ final class JSONCaches {
         WireKey(name, numbering: numberings[Int(tag)])
     }
 
-    @inline(never)
     private func addContainers<Key: CodingKey>(for type: Key.Type) -> UnsafeMutableRawPointer {
         let tag = KeyNumbering.Tag(exactly: numberings.count) ?? KeyNumbering.noTag
         numberings.append(
@@ -80,7 +79,6 @@ final class JSONCaches {
         return address
     }
 
-    @inline(never)
     private func own<Object: AnyObject>(_ object: Object?) -> Unmanaged<Object>? {
         guard let object: Object else { return nil }
         owned.append(object)

@@ -72,7 +72,6 @@ final class JSONKeyCache {
         return answer
     }
 
-    @inline(never)
     private func insert(_ name: String, converted: Bool, at position: Int) -> JSONKey {
         let storage = JSONKeyStorage(converted ? style.wireName(for: name) : name)
         if retained.count == Self.mostKeys {

@@ -166,7 +166,6 @@ package final class JSONRecord: @unchecked Sendable {
         }
     }
 
-    @inline(never)
     private func fallbackIndex(_ index: Int, in object: JSONNode) -> Int? {
         if let key = steps[index].fallbackKey, let token = object.memberIndex(key) { return token }
         guard fields[index].followsStyle,
@@ -176,7 +175,6 @@ package final class JSONRecord: @unchecked Sendable {
         return (0..<count).contains { object.matches(steps[$0].key, at: token - 1) } ? nil : token
     }
 
-    @inline(never)
     private func missing(_ index: Int, in object: JSONNode) -> any Error {
         object.missing(
             VerbatimKey(stringValue: fields[index].key),

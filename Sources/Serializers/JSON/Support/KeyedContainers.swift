@@ -26,7 +26,6 @@ protocol ObjectDecoding: KeyedDecodingContainerProtocol {
 }
 
 extension ObjectDecoding {
-    @inline(never)
     fileprivate static func maker(converts: Bool, tag: KeyNumbering.Tag) -> (JSONNode) ->
         KeyedDecodingContainer<Key>
     {
@@ -43,7 +42,6 @@ protocol ObjectEncoding: KeyedEncodingContainerProtocol {
 }
 
 extension ObjectEncoding {
-    @inline(never)
     fileprivate static func maker(converts: Bool, sorts: Bool, tag: KeyNumbering.Tag) -> (JSONSlot)
         ->
         KeyedEncodingContainer<Key>

@@ -44,7 +44,7 @@ package struct StackGuard {
     }
 
     /// AddressSanitizer moves variables off the stack, but not allocations of an unknown size.
-    @inline(never)
+    @inline(never)  // So that the probe is made in a frame of its own.
     private func isNearlyFull(probing count: Int) -> Bool {
         withUnsafeTemporaryAllocation(byteCount: count, alignment: 1) {
             UInt(bitPattern: $0.baseAddress) &- lowestAddress < Self.margin
