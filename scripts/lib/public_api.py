@@ -71,22 +71,22 @@ def visible(module, roots):
 
 
 def merged(nodes):
-    """The declarations, with each extension folded into its type."""
-    result, types = [], {}
-    for node in sorted(nodes, key=lambda node: bool(node.get("isExternal"))):
-        if node["kind"] != "TypeDecl":
-            result.append(node)
-        elif node["usr"] not in types:
-            types[node["usr"]] = node
-        else:
-            whole = types[node["usr"]]
+    """The declarations, with each extension folded into its type, which may be a nested one."""
+    result = [node for node in nodes if not node.get("isExternal") or node["kind"] != "TypeDecl"]
+    types = {one["usr"]: one for node in result for one in walk(node) if one["kind"] == "TypeDecl"}
+    for node in nodes:
+        if not node.get("isExternal") or node["kind"] != "TypeDecl":
+            continue
+        whole = types.get(node["usr"])
+        if whole:
             whole["children"] = whole.get("children", []) + node.get("children", [])
             conformances = whole.get("conformances", []) + node.get("conformances", [])
             whole["conformances"] = list({one["usr"]: one for one in conformances}.values())
-    for node in types.values():
-        node["children"] = merged(node.get("children", []))
-    # An extension with only `package` members is no API.
-    return result + [node for node in types.values() if node["children"] or not node.get("isExternal")]
+        # An extension with only `package` members is no API.
+        elif node.get("children"):
+            types[node["usr"]] = node
+            result.append(node)
+    return result
 
 
 def api(module, roots):
