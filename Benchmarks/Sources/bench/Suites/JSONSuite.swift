@@ -1,6 +1,4 @@
-import ErrandCore
-import ErrandReflection
-import ErrandSerializers
+import Errand
 import Foundation
 import Models
 

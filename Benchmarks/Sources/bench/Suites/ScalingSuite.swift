@@ -1,5 +1,4 @@
-import ErrandReflection
-import ErrandSerializers
+import Errand
 import Foundation
 import Models
 
@@ -13,15 +12,9 @@ extension Suite {
             _ work: @escaping (Input) throws -> Output
         ) async throws {
             let (small, large) = try (make(size), make(size * 10))
-            let results = try await harness.compare(
-                name,
-                [Route("\(size * 10)") { try work(large) }, Route("\(size)") { try work(small) }])
-            guard results.count == 2 else { return }
-            // Caches and buffers that double both add to the factor of ten.
-            try require(results[1].ratio < 30, "\(name): time grows linearly")
-            if let more = results[0].peakHeapBytes, let less = results[1].peakHeapBytes {
-                try require(more < less * 30, "\(name): memory grows linearly")
-            }
+            try await harness.requireLinear(
+                name, large: Route("\(size * 10)") { try work(large) },
+                small: Route("\(size)") { try work(small) })
         }
         func accounts(_ count: Int) -> [Account] { (0..<count).map(Account.init(number:)) }
         func list(_ count: Int) throws -> Data { try coder.encode(accounts(count)) }
@@ -66,6 +59,20 @@ extension Suite {
         }
         try await grow("digits in a number", repeated("1", between: ("0.", ""))) {
             try coder.decode(Double.self, from: $0)
+        }
+        try await growMessages(harness)
+    }
+}
+
+extension Harness {
+    /// `large` has ten times the input of `small`.
+    func requireLinear(_ name: String, large: Route, small: Route) async throws {
+        let results = try await compare(name, [large, small])
+        guard results.count == 2 else { return }
+        // Caches and buffers that double both add to the factor of ten.
+        try require(results[1].ratio < 30, "\(name): time grows linearly")
+        if let more = results[0].peakHeapBytes, let less = results[1].peakHeapBytes {
+            try require(more < less * 30, "\(name): memory grows linearly")
         }
     }
 }
