@@ -134,9 +134,11 @@ import Testing
     }
 
     @Test(arguments: Way.allCases) func cacheStandsInAfterTheLastAttempt(way: Way) async throws {
-        let bench = try Bench(.text("ann's"), always: { _ in ScriptedReply(status: 503) }) {
-            ($0.builtIns.cache, $0.authentication) = (Memory(), .bearer(token: "ann"))
-        }
+        let bench = try Bench(
+            .text("ann's"), always: { _ in ScriptedReply(status: 503) },
+            configure: {
+                ($0.builtIns.cache, $0.authentication) = (Memory(), .bearer(token: "ann"))
+            })
         for _ in 0..<2 { #expect(try await bench.fetch(way) == "ann's") }
         #expect(bench.server.requests.count == 4)
         await bench.client.update { $0.authentication = .bearer(token: "bob") }

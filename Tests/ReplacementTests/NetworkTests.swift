@@ -37,9 +37,11 @@ import Testing
     }
 
     @Test(arguments: Way.allCases) func gzip(way: Way) async throws {
-        let bench = try Bench(always: { _ in .text("ko", headers: ["Content-Encoding": "br"]) }) {
-            $0.builtIns.gzip = Decompressor()
-        }
+        let bench = try Bench(
+            always: { _ in .text("ko", headers: ["Content-Encoding": "br"]) },
+            configure: {
+                $0.builtIns.gzip = Decompressor()
+            })
         #expect(try await bench.fetch(way) == "ok")
         #expect(try await bench.fetch(way, "archive.br") == (way == .download ? "ko" : "ok"))
     }
@@ -66,17 +68,19 @@ import Testing
         let stop = Stop(status: kind == .rateLimited ? 429 : 503, kind: kind)
         let door = DispatchGroup()
         door.enter()
-        let bench = try Bench(always: { _ in
-            door.wait()
-            return ScriptedReply(status: stop.status)
-        }) {
-            ($0.retry, $0.limits.requestsPerOrigin) = (.never, 1)
-            if kind == .rateLimited {
-                $0.builtIns.rateLimiter = stop
-            } else {
-                $0.builtIns.circuitBreaker = stop
-            }
-        }
+        let bench = try Bench(
+            always: { _ in
+                door.wait()
+                return ScriptedReply(status: stop.status)
+            },
+            configure: {
+                ($0.retry, $0.limits.requestsPerOrigin) = (.never, 1)
+                if kind == .rateLimited {
+                    $0.builtIns.rateLimiter = stop
+                } else {
+                    $0.builtIns.circuitBreaker = stop
+                }
+            })
         async let first = bench.failure(.send)
         try await bench.server.waitForRequests(1)
         async let queued = bench.failure(way)

@@ -153,15 +153,19 @@ import Testing
     }
 
     @Test func retryOfADownloadThatGetsNowhereEnds() async throws {
-        let bench = try Bench(always: { _ in Self.cut }) { $0.builtIns.retry = Retry(attempts: 2) }
+        let bench = try Bench(
+            always: { _ in Self.cut },
+            configure: { $0.builtIns.retry = Retry(attempts: 2) })
         #expect(try await bench.failure(.download).kind == .connection)
         #expect(bench.server.requests.count == 4)
     }
 
     @Test(arguments: Way.allCases) func retryWithinTheBudget(way: Way) async throws {
-        let bench = try Bench(always: { _ in Self.dropped }) {
-            ($0.builtIns.retry, $0.retry.budget) = (Retry(attempts: 9), 2)
-        }
+        let bench = try Bench(
+            always: { _ in Self.dropped },
+            configure: {
+                ($0.builtIns.retry, $0.retry.budget) = (Retry(attempts: 9), 2)
+            })
         _ = try await bench.failure(way)
         #expect(bench.server.requests.count == 3)
     }

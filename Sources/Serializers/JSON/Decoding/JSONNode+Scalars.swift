@@ -77,7 +77,6 @@ extension JSONNode {
         return try unusualFloatingPoint()
     }
 
-    @inline(never)  // Inlined, it adds 1% to decoding numbers.
     private func unusualFloatingPoint<Value>() throws -> Value
     where Value: BinaryFloatingPoint & LosslessStringConvertible {
         guard isNumber else { throw mismatch(Value.self, expected: "a number") }

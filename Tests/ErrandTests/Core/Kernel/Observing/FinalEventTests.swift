@@ -58,13 +58,26 @@ import Testing
     }
 
     @Test func anErrorOfAnEarlierCallIsAlwaysTheCause() async throws {
-        let stage = Stage { _, _ in .say("", 404) }
-        for _ in 0..<50 {
-            let earlier = try await stage.failure()
-            let error = try await stage.failure(
-                .get("y").interceptor(ClosureInterceptor { _, _ in throw earlier }))
-            try #require(error.kind == .interceptor)
-            #expect((error.cause as? ClientError)?.status == 404)
+        // The calls are alike, so that a later one is likely to get the memory of an earlier one.
+        let earlier = Locked<ClientError?>(nil)
+        let stage = Stage {
+            $0.interceptors = [
+                ClosureInterceptor { request, next in
+                    if let error = earlier.exchange(nil) { throw error }
+                    return try await next(request)
+                }
+            ]
+        } respond: { _, _ in
+            .say("", 404)
+        }
+        for _ in 0..<20 {
+            let kept = try await stage.failure()
+            for _ in 0..<20 {
+                earlier.withLock { $0 = kept }
+                let error = try await stage.failure()
+                try #require(error.kind == .interceptor)
+                #expect((error.cause as? ClientError)?.status == 404)
+            }
         }
     }
 }
