@@ -92,6 +92,23 @@ import Testing
         #expect(stop.arrivals.value == 2)
     }
 
+    @Test func theDeadlineEndsACheckThatWaits() async throws {
+        struct Waiting: Interceptor {
+            var awaitsOnlyNext: Bool { true }
+
+            func intercept(_ request: HTTPRequest, next: Next) async throws -> HTTPResponse {
+                let clock = next.configuration.clock
+                return try await next(
+                    request, checkingAtDeparture: { try await clock.sleep(for: .seconds(999)) })
+            }
+        }
+        let bench = try Bench { $0.builtIns.rateLimiter = Waiting() }
+        async let error = bench.failure(.send)
+        try await bench.clock.waitForSleepers()
+        bench.clock.advance(by: .seconds(120))
+        #expect(try await error.kind == .timeout)
+    }
+
     @Test func anInactiveInterceptorIsLeftOut() async throws {
         struct Idle: Interceptor {
             func isActive(in configuration: Client.Configuration) -> Bool {

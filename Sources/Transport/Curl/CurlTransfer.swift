@@ -88,41 +88,9 @@ final class CurlTransfer: @unchecked Sendable {
 
     var leavesConnectionOpen: Bool { errand_curl_kept_socket(easy.handle) >= 0 }
 
-    private func installCallbacks() {
-        errand_curl_set_callbacks(
-            easy.handle, Unmanaged.passUnretained(self).toOpaque(),
-            { bytes, _, count, context in
-                CurlTransfer.from(context)?.receive(line: .init(start: bytes, count: count)) ?? 0
-            },
-            { bytes, _, count, context in
-                CurlTransfer.from(context)?.receive(body: .init(start: bytes, count: count)) ?? 0
-            },
-            { bytes, size, count, context in
-                CurlTransfer.from(context)?.fill(.init(start: bytes, count: size * count)) ?? 0
-            },
-            { context, remote, _, remotePort, localPort in
-                let connection = ConnectionID(
-                    remote: remote.map { String(cString: $0) }, ports: [remotePort, localPort])
-                let maySend = CurlTransfer.from(context)?.willSend(on: connection) ?? false
-                return Int32(maySend ? ERRAND_CURL_PREREQFUNC_OK : ERRAND_CURL_PREREQFUNC_ABORT)
-            },
-            { _, kind, bytes, count, context in
-                guard kind == ERRAND_CURLINFO_TEXT else { return 0 }
-                CurlTransfer.from(context)?.trace(.init(start: bytes, count: count))
-                return 0
-            },
-            { context, _, address in
-                address.flatMap { CurlTransfer.from(context)?.openSocket(for: $0.pointee) } ?? -1
-            })
-    }
-
-    private static func from(_ context: UnsafeMutableRawPointer?) -> CurlTransfer? {
-        context.map { Unmanaged<CurlTransfer>.fromOpaque($0).takeUnretainedValue() }
-    }
-
     // MARK: Callbacks
 
-    private func openSocket(for address: errand_curl_address) -> Int32? {
+    func openSocket(for address: errand_curl_address) -> Int32? {
         if dialing.refusal == .handshakeUnderWay { return nil }
         if dialing.canShare, !dialing.hasWaited, loop?.handshakes.claim(for: self) == false {
             dialing.refusal = .handshakeUnderWay
@@ -134,7 +102,7 @@ final class CurlTransfer: @unchecked Sendable {
     }
 
     /// This is the one place where libcurl can be kept from sending a request, or sending it again.
-    private func willSend(on connection: ConnectionID) -> Bool {
+    func willSend(on connection: ConnectionID) -> Bool {
         dialing.didConnect()
         loop?.endHandshake(of: self)
         if let refusal = easy.pinFailure(at: origin) {
@@ -184,7 +152,7 @@ final class CurlTransfer: @unchecked Sendable {
         loop?.kept.insert(errand_curl_kept_socket(easy.handle), as: connection)
     }
 
-    private func trace(_ text: UnsafeRawBufferPointer) {
+    func trace(_ text: UnsafeRawBufferPointer) {
         guard let line = HTTP2Trace(text) else { return }
         if line == .multiplexes { dialing.canShare = true }
         if delivery.isRefused(after: line) { markUnsent() }
@@ -203,7 +171,7 @@ final class CurlTransfer: @unchecked Sendable {
         restartClock()
     }
 
-    private func receive(line: UnsafeRawBufferPointer) -> Int {
+    func receive(line: UnsafeRawBufferPointer) -> Int {
         lastActivity = loop?.now ?? 0
         do {
             try parser.read(line)
@@ -219,7 +187,7 @@ final class CurlTransfer: @unchecked Sendable {
         return line.count
     }
 
-    private func receive(body bytes: UnsafeRawBufferPointer) -> Int {
+    func receive(body bytes: UnsafeRawBufferPointer) -> Int {
         if isEnding { return bytes.count }
         lastActivity = loop?.now ?? 0
         guard parser.isComplete else {
@@ -249,7 +217,7 @@ final class CurlTransfer: @unchecked Sendable {
         }
     }
 
-    private func fill(_ buffer: UnsafeMutableRawBufferPointer) -> Int {
+    func fill(_ buffer: UnsafeMutableRawBufferPointer) -> Int {
         lastActivity = loop?.now ?? 0
         guard let upload else { return 0 }
         if let count = upload.take(into: buffer) {

@@ -80,7 +80,8 @@ extension Next {
         _ request: HTTPRequest,
         checkingAtDeparture check: @escaping @Sendable () async throws -> Void
     ) async throws -> HTTPResponse {
-        try await admitting(check: check) { try await $0(request) }
+        // Only cancellation ends these waits, even for an interceptor that awaits nothing else.
+        try await interruptibly { try await $0.admitting(check: check) { try await $0(request) } }
     }
 
     /// Runs `work` with a chain that ends in these checks.
