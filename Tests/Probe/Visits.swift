@@ -20,6 +20,8 @@ extension Probe {
             }
         }
         print(await outcome { try await client.send(Endpoint<String>(.get, "")) })
+        // A thread that ends while OpenSSL shuts down loses its state, which would look like a leak.
+        withExtendedLifetime(client) { exit(0) }
     }
 
     /// Calls `count` origins, eight at a time, and prints each different outcome. They are all

@@ -6,7 +6,8 @@ import LibFuzzer
 enum Driver {
     private static let targets: [Target] = [
         .json, .jsonCodable, .jsonReflection, .events, .jsonLines, .jsonArray, .rfc3339, .httpDate,
-        .mediaType, .setCookie, .cookieFile, .link, .cacheControl, .challenges, .redaction, .tokenResponse, .cacheFile,
+        .mediaType, .setCookie, .cookieFile, .link, .cacheControl, .challenges, .redaction,
+        .tokenResponse, .cacheFile,
         .storedFiles, .head, .gzip, .pathTemplate, .har,
     ]
 

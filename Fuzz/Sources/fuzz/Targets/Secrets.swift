@@ -22,7 +22,9 @@ extension Target {
         }
         // No text beside a secret can uncover it.
         let secret = "uncovered-\(text.hashValue)"
-        let json: JSON = ["a": JSON(text), "password": JSON(secret), "next": JSON("/?sig=" + secret)]
+        let json: JSON = [
+            "a": JSON(text), "password": JSON(secret), "next": JSON("/?sig=" + secret),
+        ]
         let body = String(decoding: (try? JSONCoder().encode(json)) ?? Data(), as: UTF8.self)
         expect(!secrets.redact(body: body, mediaType: .json).contains(secret), "JSON hides it")
         let form = "a=\(PercentEncoding.form.encode(text))&token=\(secret)"
